@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(understudy VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare)
+
+include(CTest)
+include(cmake/targets.cmake)
+
+add_subdirectory(server)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

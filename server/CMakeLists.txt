@@ -1,0 +1,3 @@
+# A folder uses only those listed before it.
+add_subdirectory(base)
+add_subdirectory(symbolic)

@@ -1,0 +1,7 @@
+find_package(absl REQUIRED GLOBAL)
+find_package(Eigen3 REQUIRED GLOBAL)
+find_package(fmt REQUIRED GLOBAL)
+
+understudy_library(base PUBLIC absl::flat_hash_map absl::flat_hash_set absl::status absl::statusor absl::strings
+                               absl::synchronization absl::time Eigen3::Eigen fmt::fmt)
+target_include_directories(understudy_base PUBLIC ${PROJECT_SOURCE_DIR}/server)

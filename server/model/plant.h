@@ -1,0 +1,59 @@
+// A validated plant: dx = dynamics(x, u, t) dt + sum_j noise_j(x, u, t) dW_j.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "symbolic/expr.h"
+
+namespace understudy::model {
+
+inline constexpr double kUnlimited = std::numeric_limits<double>::infinity();
+
+struct Parameter {
+  std::string name;
+  double value = 0;
+  symbolic::Expr symbol;  // Made by Graph::Parameter. Equations use it, never the value.
+};
+
+// A state or a control.
+struct Signal {
+  std::string name;
+  std::string unit;
+  double min = -kUnlimited;
+  double max = kUnlimited;
+  // For a state, a number. For a control, an expression of the starting state, the parameters and the time.
+  symbolic::Expr initial;
+  symbolic::Expr symbol;
+};
+
+// An expression with the name and place by which to report it.
+struct Formula {
+  std::string name;
+  symbolic::Expr value;
+  Place place;
+};
+
+// Copies share `graph`, in which every expression lies and which nobody may add to: to work with the equations,
+// substitute them into a graph of your own. Outputs are already expanded wherever they are used.
+struct Plant {
+  std::string name;
+  std::string description;
+  std::shared_ptr<symbolic::Graph> graph;
+  symbolic::Expr time;
+  std::vector<Parameter> parameters;
+  std::vector<Signal> states;
+  std::vector<Signal> controls;
+  std::vector<Formula> outputs;             // In the file's order.
+  std::vector<Formula> dynamics;            // One for each state, in their order and with their names.
+  std::vector<std::vector<Formula>> noise;  // For each Wiener process, as `dynamics`; zero where the file is silent.
+};
+
+absl::StatusOr<Plant> ReadPlant(const Source& source);
+
+}  // namespace understudy::model

@@ -1,0 +1,9 @@
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19/cmake)
+find_package(pegtl REQUIRED)
+find_library(SLEEF_LIBRARY sleef REQUIRED)
+
+# Linked statically: loading the whole shared LLVM would cost every process tens of megabytes and milliseconds.
+llvm_map_components_to_libnames(llvm_libraries orcjit nativecodegen)
+
+understudy_library(symbolic PUBLIC understudy_base PRIVATE taocpp::pegtl ${llvm_libraries} ${SLEEF_LIBRARY})
+target_include_directories(understudy_symbolic SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+add_library(understudy_testing STATIC ${support_sources})
+target_link_libraries(understudy_testing PUBLIC understudy_base GTest::gmock GTest::gtest_main ${RAPIDCHECK_LIBRARY})
+target_include_directories(understudy_testing PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(understudy_testing PUBLIC UNDERSTUDY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_precompile_headers(understudy_testing PRIVATE <absl/container/flat_hash_map.h> <absl/status/statusor.h>
+                          <Eigen/Core> <fmt/format.h> <gmock/gmock.h> <gtest/gtest.h>)
+# Tests compile faster unoptimised; the code that they test is still optimised.
+target_compile_options(understudy_testing PUBLIC -O0)
+
