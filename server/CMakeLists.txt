@@ -1,3 +1,4 @@
 # A folder uses only those listed before it.
 add_subdirectory(base)
 add_subdirectory(symbolic)
+add_subdirectory(recording)

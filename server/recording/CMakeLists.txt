@@ -1,0 +1,1 @@
+understudy_library(recording PUBLIC understudy_base understudy_symbolic)
