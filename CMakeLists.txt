@@ -11,6 +11,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-comp
 include(CTest)
 include(cmake/targets.cmake)
 
+add_subdirectory(proto)
 add_subdirectory(server)
 if(BUILD_TESTING)
   add_subdirectory(tests)

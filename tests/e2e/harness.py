@@ -1,0 +1,109 @@
+"""A real server process, and a gRPC client for it with default settings."""
+
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import grpc
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("UNDERSTUDY_BUILD", ROOT / "build")) / "bin"
+TASKS = ROOT / "examples" / "tasks"
+PLANTS = ROOT / "server" / "model" / "plants"
+TOKEN = "token-of-the-end-to-end-tests"
+
+# Every message, enum value and stub of the API, such as `api.JobRequest` and `api.JobsStub`.
+api = SimpleNamespace()
+for proto in sorted((ROOT / "proto").glob("understudy/v1/*.proto")):
+    for module in grpc.protos_and_services(str(proto.relative_to(ROOT / "proto"))):
+        vars(api).update({name: value for name, value in vars(module).items() if name[0].isupper()})
+
+
+def wait_for(condition, seconds=60):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.005)
+    return value
+
+
+class Bearer(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor, grpc.StreamStreamClientInterceptor):
+    """Adds the token, and a deadline so that no test can hang."""
+
+    def __init__(self, token):
+        self.metadata = [] if token is None else [("authorization", f"Bearer {token}")]
+
+    def intercept_unary_unary(self, continuation, details, request):
+        return continuation(details._replace(metadata=self.metadata, timeout=details.timeout or 120), request)
+
+    intercept_unary_stream = intercept_stream_stream = intercept_unary_unary
+
+
+class Server:
+    """`token=None` lets the server make its own. `env` is the environment in which a client reaches it."""
+
+    def __init__(self, home, data, workers=1, token=TOKEN, arguments=()):
+        self.data = data
+        self.token = token
+        self.command = [BIN / "understudy-server", "--data", data, "--workers", str(workers), *arguments]
+        for option in ("--listen", "--http"):
+            if option not in arguments:
+                self.command += [option, "127.0.0.1:0"]
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("UNDERSTUDY_", "XDG_"))}
+        self.env["HOME"] = str(home)
+        if token is not None:
+            self.env["UNDERSTUDY_TOKEN"] = token
+        self.process = None
+
+    def start(self):
+        """Also starts it again, on the same data and new ports. Raises RuntimeError with the log if it refuses."""
+        with tempfile.NamedTemporaryFile(dir=self.env["HOME"], suffix=".log", delete=False) as log:
+            self.log_file = Path(log.name)
+            self.process = subprocess.Popen(self.command, env=self.env, stdout=log, stderr=log)
+
+        def addresses():
+            if self.process.poll() is not None:
+                raise RuntimeError(f"exit status {self.process.returncode}: {self.log()}")
+            return re.search(r"gRPC on (\S+), HTTP on (\S+)\n", self.log())
+
+        self.address, self.http = wait_for(addresses).groups()
+        self.env["UNDERSTUDY_SERVER"] = self.address
+        self.channel = self.connect(self.token)
+        self.jobs = api.JobsStub(self.channel)
+        self.plants = api.PlantsStub(self.channel)
+        return self
+
+    def connect(self, token):
+        channel = grpc.insecure_channel(self.address, options=[("grpc.enable_http_proxy", 0)])
+        return grpc.intercept_channel(channel, Bearer(token))
+
+    def stop(self, how=signal.SIGTERM):
+        """Fails the test if SIGTERM does not end it cleanly, which is also how sanitizers' findings show."""
+        if self.process is None or self.process.poll() is not None:
+            return
+        self.process.send_signal(how)
+        try:
+            status = self.process.wait(20)
+        finally:
+            self.process.kill()
+        assert how == signal.SIGKILL or status == 0, self.log()
+
+    def log(self):
+        return self.log_file.read_text()
+
+    def workers(self):
+        """The ids of its worker processes."""
+        threads = Path(f"/proc/{self.process.pid}/task").iterdir()
+        pids = []
+        for thread in threads:
+            try:
+                pids += [int(pid) for pid in (thread / "children").read_text().split()]
+            except OSError:
+                continue  # The thread has just ended.
+        return pids
