@@ -1,4 +1,5 @@
 # A folder uses only those listed before it.
 add_subdirectory(base)
 add_subdirectory(symbolic)
+add_subdirectory(model)
 add_subdirectory(recording)

@@ -12,3 +12,4 @@ target_precompile_headers(understudy_testing PRIVATE <absl/container/flat_hash_m
 # Tests compile faster unoptimised; the code that they test is still optimised.
 target_compile_options(understudy_testing PUBLIC -O0)
 
+understudy_test(model understudy_model)

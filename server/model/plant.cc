@@ -1,0 +1,158 @@
+#include "model/plant.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "model/limits.h"
+#include "model/scope.h"
+#include "model/yaml_file.h"
+
+namespace understudy::model {
+namespace {
+
+// `unlimited` is the infinity on the limit's own side, which the file may also spell out.
+double ReadLimit(const Yaml& limit, double unlimited) {
+  std::string text = absl::AsciiStrToLower(std::string(limit.Text()));
+  std::erase_if(text, [](char c) { return c == '.' || c == '+'; });
+  return text == (unlimited < 0 ? "-inf" : "inf") ? unlimited : limit.NumberOr(unlimited);
+}
+
+// All but `initial`.
+Signal ReadSignal(const Yaml& item, std::string_view kind, Plant& plant, Scope& scope) {
+  item.AllowKeys({"name", "unit", "min", "max", "initial"});
+  Signal signal{.name = item.Required("name").Label(),
+                .unit = item["unit"].Label(),
+                .min = ReadLimit(item["min"], -kUnlimited),
+                .max = ReadLimit(item["max"], kUnlimited),
+                .symbol = plant.graph->Variable()};
+  scope.Declare(item["name"], signal.name, kind, signal.symbol);
+  if (signal.min > signal.max) item["min"].Fail(fmt::format("min {} is above max {}", signal.min, signal.max));
+  return signal;
+}
+
+void SetInitial(const Yaml& initial, symbolic::Expr value, Signal& signal) {
+  signal.initial = value;
+  if (!value.is_constant()) return;
+  if (const std::string fault = RangeFault(signal, value.value()); !fault.empty()) initial.Fail(fault);
+}
+
+void ReadFirstGuess(const Yaml& initial, const Plant& plant, Scope& scope, Signal& control) {
+  if (initial.present()) {
+    SetInitial(initial, scope.Read(initial, control.name).value, control);
+    ForbidControls(initial, control.initial, plant, "a first guess");
+  } else if (std::isfinite(control.min) && std::isfinite(control.max)) {
+    control.initial = std::midpoint(control.min, control.max);
+  } else {
+    control.initial = std::clamp(0.0, control.min, control.max);
+  }
+}
+
+// Builds each output after those that it uses, by a depth-first walk with a stack of its own, since chains may be long.
+std::vector<Formula> ReadOutputs(const Yaml& map, Scope& scope) {
+  const std::vector<Yaml> entries = map.Entries(kMaxOutputs);
+  std::vector<symbolic::Syntax> syntaxes;
+  absl::flat_hash_map<std::string_view, size_t> indices;
+  for (const Yaml& entry : entries) {
+    scope.Declare(entry, entry.key(), "an output");
+    indices[entry.key()] = syntaxes.size();
+    syntaxes.push_back(Scope::Parse(entry));
+  }
+
+  struct Visit {
+    size_t output;
+    std::vector<std::string_view> unvisited;
+  };
+  enum class Mark : uint8_t { kNew, kOpen, kBuilt };
+  std::vector<Visit> path;
+  std::vector<Mark> marks(entries.size());
+  const auto visit = [&](size_t output) {
+    if (marks[output] == Mark::kOpen) {
+      std::string cycle;
+      for (auto step = std::ranges::find(path, output, &Visit::output); step != path.end(); ++step) {
+        cycle += entries[step->output].key() + " -> ";
+      }
+      entries[output].Fail(fmt::format("outputs form a cycle: {}{}", cycle, entries[output].key()));
+    } else if (marks[output] == Mark::kNew) {
+      marks[output] = Mark::kOpen;
+      path.push_back({output, syntaxes[output].UsedNames()});
+    }
+  };
+
+  std::vector<Formula> outputs(entries.size());
+  for (size_t first = 0; first < entries.size() && map.ok(); ++first) {
+    visit(first);
+    while (!path.empty() && map.ok()) {
+      auto& [output, unvisited] = path.back();
+      if (unvisited.empty()) {
+        outputs[output] = scope.Build(entries[output], syntaxes[output], entries[output].key());
+        scope.Define(entries[output].key(), outputs[output].value);
+        marks[output] = Mark::kBuilt;
+        path.pop_back();
+      } else {
+        const auto used = indices.find(unvisited.back());
+        unvisited.pop_back();
+        if (used != indices.end()) visit(used->second);
+      }
+    }
+  }
+  return outputs;
+}
+
+// One formula for each state; zero where the map has none.
+std::vector<Formula> ReadByState(const Yaml& map, const std::vector<std::string>& states, Scope& scope) {
+  std::vector<Formula> formulas;
+  formulas.reserve(states.size());
+  for (const std::string& state : states) formulas.push_back({state, 0, map.place()});
+  for (const Yaml& entry : map.Entries(kMaxYamlValues)) {
+    const size_t state = entry.KeyIndex(states, "state");
+    formulas[state] = scope.Read(entry, entry.key());
+  }
+  return formulas;
+}
+
+}  // namespace
+
+absl::StatusOr<Plant> ReadPlant(const Source& source) {
+  YamlFile file(source);
+  const Yaml root = file.root();
+  if (root["costs"].present() && !root["states"].present()) root.Fail("this is a task, where a plant is expected");
+  root.AllowKeys({"name", "description", "parameters", "states", "controls", "outputs", "dynamics", "noise"});
+  Plant plant{.name = root.Required("name").Label(),
+              .description = std::string(root["description"].Text()),
+              .graph = std::make_shared<symbolic::Graph>()};
+  plant.time = plant.graph->Variable();
+  Scope scope(plant);
+
+  for (const Yaml& entry : root["parameters"].Entries(kMaxParameters)) {
+    const symbolic::Expr symbol = plant.graph->Parameter();
+    scope.Declare(entry, entry.key(), "a parameter", symbol);
+    plant.parameters.push_back({entry.key(), entry.Number(), symbol});
+  }
+  for (const Yaml& item : root.Required("states").Items(kMaxStates)) {
+    Signal& state = plant.states.emplace_back(ReadSignal(item, "a state", plant, scope));
+    if (item["initial"].present()) SetInitial(item["initial"], item["initial"].Number(), state);
+  }
+  if (plant.states.empty()) root["states"].Fail("a plant needs at least one state");
+  const std::vector<Yaml> controls = root["controls"].Items(kMaxControls);
+  for (const Yaml& item : controls) plant.controls.push_back(ReadSignal(item, "a control", plant, scope));
+  if (!file.ok()) return file.status();
+
+  plant.outputs = ReadOutputs(root["outputs"], scope);
+  for (size_t i = 0; i < controls.size(); ++i) ReadFirstGuess(controls[i]["initial"], plant, scope, plant.controls[i]);
+
+  const std::vector<std::string> states = NamesOf(plant.states);
+  const Yaml dynamics = root.Required("dynamics");
+  plant.dynamics = ReadByState(dynamics, states, scope);
+  for (const std::string& state : states) {
+    if (!dynamics[state].present()) dynamics.Fail(fmt::format("missing the time derivative of the state '{}'", state));
+  }
+  for (const Yaml& item : root["noise"].Items(kMaxNoises)) plant.noise.push_back(ReadByState(item, states, scope));
+  if (!file.ok()) return file.status();
+  return plant;
+}
+
+}  // namespace understudy::model
