@@ -7,6 +7,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare)
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fclang-abi-compat=17>) # Name templates as GCC did in Debian's Abseil.
 
 include(CTest)
 include(cmake/targets.cmake)
