@@ -9,6 +9,7 @@
 #include "base/progress.h"
 #include "model/task.h"
 #include "planning/plan.h"
+#include "planning/problem.h"
 #include "symbolic/compiler.h"
 
 namespace understudy::planning {
@@ -29,5 +30,10 @@ absl::Status CheckRequest(const model::Task& task, const PlanOptions& options, s
 absl::StatusOr<PlannedTask> PlanTask(const model::Task& task, const PlanOptions& options,
                                      std::span<const Matrix> warm_starts, symbolic::Compiler& compiler,
                                      const Observer& observer = nullptr);
+
+// The same for problems of the caller's own making, which it has checked.
+absl::StatusOr<PlannedTask> PlanProblems(const model::Task& task, std::span<const Problem> problems,
+                                         const PlanOptions& options, symbolic::Compiler& compiler,
+                                         const Observer& observer = nullptr);
 
 }  // namespace understudy::planning

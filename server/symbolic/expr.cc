@@ -169,7 +169,8 @@ Expr Graph::Intern(Op op, const std::array<Expr, 3>& operands) {
     node.invariant = node.invariant && operand.is_invariant();
     node.operands[i] = operand.id();
     if (operand.is_constant()) {
-      const auto [entry, added] = constant_ids_.try_emplace(std::bit_cast<uint64_t>(operand.value()), constants_.size());
+      const auto [entry, added] =
+          constant_ids_.try_emplace(std::bit_cast<uint64_t>(operand.value()), constants_.size());
       if (added) constants_.push_back(operand.value());
       node.operands[i] = ~entry->second;
     }

@@ -1,0 +1,1 @@
+understudy_library(planning PUBLIC understudy_model)

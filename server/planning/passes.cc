@@ -1,0 +1,159 @@
+#include "planning/passes.h"
+
+#include <bit>
+#include <utility>
+
+#include "planning/equations.h"
+
+namespace understudy::planning {
+namespace {}  // namespace
+
+Passes::Passes(std::shared_ptr<const symbolic::Program> program, const model::Task& task)
+    : program_(std::move(program)),
+      steps_(task.steps),
+      n_(static_cast<int>(task.plant.states.size())),
+      m_(static_cast<int>(task.plant.controls.size())),
+      constants_(program_->ConstantsArray()),
+      settings_(ArrayFor(Step::kRollOut, 0)),
+      sums_(ArrayFor(Step::kRollOut, 6)),
+      totals_(lanes(), Total::kCount),
+      stages_(ArrayFor(Step::kRollOut, 1, steps_ + 1)),
+      nodes_(ArrayFor(Step::kCommit, 1, steps_ + 1)),
+      candidates_(ArrayFor(Step::kCommit, 1, steps_ + 1)),
+      policies_(ArrayFor(Step::kRollOut, 3, steps_)),
+      local_model_(ArrayFor(Step::kExpand, 1)),
+      value_(ArrayFor(Step::kExpand, 2)),
+      expansion_(ArrayFor(Step::kExpand, 3)),
+      working_set_(ArrayFor(Step::kExpand, 4)),
+      face_(ArrayFor(Step::kSolveFace, 3)) {
+  for (int k = 0; k <= steps_; ++k) stages_.Broadcast(k, 0, k);
+}
+
+symbolic::LaneArray Passes::ArrayFor(Step step, int buffer, int rows) const {
+  return program_->ArrayFor(static_cast<size_t>(step), buffer, rows);
+}
+
+void Passes::Load(int lane, const Problem& problem, const Matrix& controls) {
+  std::vector<double> parameters = Equations::ParameterValues(problem, steps_);
+  if (parameters != parameters_) {
+    constant_values_ = program_->Constants(parameters);
+    parameters_ = std::move(parameters);
+  }
+  constants_.Set(0, 0, lane, constant_values_);
+  nodes_.Set(0, 0, lane, {problem.start.data(), static_cast<size_t>(n_)});
+  for (int k = 0; k < steps_; ++k) nodes_.Set(k, n_, lane, RowOf(controls, k));
+  for (int slot = 1; slot < stages_.slots(); ++slot) {
+    for (int k = 0; k <= steps_; ++k) stages_.at(k, slot, lane) = 0;
+  }
+}
+
+void Passes::HoldStill(int lane) {
+  std::vector<double> first(nodes_.slots());
+  nodes_.Get(0, 0, lane, first);
+  for (int k = 1; k <= steps_; ++k) nodes_.Set(k, 0, lane, first);
+}
+
+void Passes::Share(int from, int to) {
+  constants_.CopyLane(from, to);
+  if (constraints() > 0) stages_.CopyLane(from, to);
+}
+
+void Passes::Unload(int lane, bool with_gains, Plan& plan) const {
+  plan.states.resize(steps_ + 1, n_);
+  plan.controls.resize(steps_, m_);
+  plan.gains.resize(steps_, Eigen::Index{m_} * n_);
+  for (int k = 0; k <= steps_; ++k) nodes_.Get(k, 0, lane, RowOf(plan.states, k));
+  for (int k = 0; k < steps_; ++k) {
+    nodes_.Get(k, n_, lane, RowOf(plan.controls, k));
+    policies_.Get(k, m_, lane, RowOf(plan.gains, k));
+  }
+  if (!with_gains) plan.gains.setZero();
+}
+
+void Passes::LoadGains(int lane, const Matrix& gains) {
+  for (int k = 0; k < steps_; ++k) policies_.Set(k, m_, lane, RowOf(gains, k));
+}
+
+void Passes::RollOut() {
+  sums_.Clear();
+  std::copy_n(nodes_.row(), n_ * lanes(), candidates_.row());
+  const symbolic::Kernel& roll_out = kernel(Step::kRollOut);
+  for (int k = 0; k < steps_; ++k) {
+    roll_out(constants_.row(), settings_.row(), stages_.row(k), nodes_.row(k), policies_.row(k), candidates_.row(k),
+             candidates_.row(k + 1), sums_.row());
+  }
+  kernel(Step::kRollOutEnd)(constants_.row(), settings_.row(), stages_.row(steps_), candidates_.row(steps_),
+                            sums_.row());
+}
+
+void Passes::Commit() {
+  bool all_take_their_own = true;
+  for (int lane = 0; lane < lanes(); ++lane) {
+    all_take_their_own &= settings_.at(Setting::kKeep, lane) == 0 && settings_.at(Setting::kSource, lane) == lane;
+  }
+  if (all_take_their_own) {
+    std::swap(nodes_, candidates_);
+    return;
+  }
+  for (int k = 0; k <= steps_; ++k) {
+    kernel(Step::kCommit)(constants_.row(), settings_.row(), nodes_.row(k), candidates_.row(k));
+  }
+}
+
+bool Passes::Any(const double* slot) const {
+  uint64_t bits = 0;
+  for (int lane = 0; lane < lanes(); lane += 2) {
+    bits |= std::bit_cast<uint64_t>(slot[lane]) | std::bit_cast<uint64_t>(slot[lane + 1]);
+  }
+  return bits != 0;
+}
+
+void Passes::BeginBackward() {
+  for (int slot = Total::kSound + 1; slot < Total::kCount; ++slot) totals_.Broadcast(0, slot, 0);
+  kernel(Step::kTerminal)(constants_.row(), settings_.row(), stages_.row(steps_), nodes_.row(steps_), value_.row(),
+                          totals_.row());
+}
+
+inline void Passes::Expand(int step, bool second_order) {
+  const double* constants = constants_.row();
+  kernel(Step::kLinearise)(constants, settings_.row(), stages_.row(step), nodes_.row(step), local_model_.row());
+  kernel(Step::kExpand)(constants, settings_.row(), local_model_.row(), value_.row(), expansion_.row(),
+                        working_set_.row(), policies_.row(step), totals_.row());
+  if (second_order) {
+    kernel(Step::kCurvature)(constants, settings_.row(), stages_.row(step), nodes_.row(step), value_.row(),
+                             expansion_.row());
+  }
+}
+
+void Passes::Backward(bool any_second_order) {
+  const double* constants = constants_.row();
+  const int max_rounds = (4 * m_) + 4;
+  BeginBackward();
+  for (int k = steps_ - 1; k >= 0 && Any(&totals_.at(Total::kSound, 0)); --k) {
+    Expand(k, any_second_order);
+    for (int round = 1;; ++round) {
+      kernel(Step::kSolveFace)(constants, settings_.row(), expansion_.row(), working_set_.row(), face_.row(),
+                               totals_.row());
+      if (!Any(&face_.at(kPendingSlot, 0)) || round == max_rounds) break;
+      kernel(Step::kMove)(constants, settings_.row(), expansion_.row(), working_set_.row(), face_.row());
+    }
+    kernel(Step::kBackUp)(constants, expansion_.row(), face_.row(), value_.row(), policies_.row(k), totals_.row());
+  }
+}
+
+void Passes::PriceNoise() {
+  BeginBackward();
+  for (int k = steps_ - 1; k >= 0; --k) {
+    Expand(k, /*second_order=*/true);
+    kernel(Step::kFollow)(constants_.row(), expansion_.row(), policies_.row(k), value_.row());
+  }
+}
+
+void Passes::UpdateMultipliers() {
+  for (int k = 0; k <= steps_; ++k) {
+    kernel(k < steps_ ? Step::kMultipliers : Step::kMultipliersEnd)(constants_.row(), settings_.row(), stages_.row(k),
+                                                                    nodes_.row(k));
+  }
+}
+
+}  // namespace understudy::planning

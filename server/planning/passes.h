@@ -1,0 +1,73 @@
+// The passes of iLQG over the horizon, on one problem in each SIMD lane. Makes no decisions.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "planning/kernels.h"
+#include "planning/plan.h"
+#include "planning/problem.h"
+#include "symbolic/program.h"
+
+namespace understudy::planning {
+
+class Passes {
+ public:
+  Passes(std::shared_ptr<const symbolic::Program> program, const model::Task& task);
+
+  int lanes() const { return program_->lanes(); }
+  int constraints() const { return stages_.slots() - 1; }
+
+  // Gives a lane a new problem, with `controls` to roll out.
+  void Load(int lane, const Problem& problem, const Matrix& controls);
+  // Makes the lane's trajectory its first node over and over.
+  void HoldStill(int lane);
+  // Gives a lane another's problem; a Commit must then bring it the trajectory.
+  void Share(int from, int to);
+  // Copies out the states and controls, and the gains or zeros in their place.
+  void Unload(int lane, bool with_gains, Plan& plan) const;
+  void LoadGains(int lane, const Matrix& gains);
+
+  // The passes read `settings`, and leave their results in `sums` and `totals`.
+  void RollOut();
+  void Commit();
+  // Works on the lanes whose kSound total is set, and clears it where it fails.
+  void Backward(bool any_second_order);
+  // Leaves in the kSurcharge total what the noise adds to the cost under the gains that are loaded.
+  void PriceNoise();
+  void UpdateMultipliers();
+
+  const symbolic::LaneArray& settings() const { return settings_; }
+  const symbolic::LaneArray& sums() const { return sums_; }
+  const symbolic::LaneArray& totals() const { return totals_; }
+
+ private:
+  const symbolic::Kernel& kernel(Step step) const { return program_->kernel(static_cast<size_t>(step)); }
+  symbolic::LaneArray ArrayFor(Step step, int buffer, int rows = 1) const;
+  bool Any(const double* slot) const;
+  void BeginBackward();
+  void Expand(int step, bool second_order);
+
+  std::shared_ptr<const symbolic::Program> program_;
+  int steps_;
+  int n_;
+  int m_;
+  symbolic::LaneArray constants_;
+  symbolic::LaneArray settings_;
+  symbolic::LaneArray sums_;
+  symbolic::LaneArray totals_;
+  symbolic::LaneArray stages_;
+  symbolic::LaneArray nodes_;
+  symbolic::LaneArray candidates_;
+  symbolic::LaneArray policies_;
+  symbolic::LaneArray local_model_;
+  symbolic::LaneArray value_;
+  symbolic::LaneArray expansion_;
+  symbolic::LaneArray working_set_;
+  symbolic::LaneArray face_;
+  // The last problem's parameters and their constants, which the next one most likely shares.
+  std::vector<double> parameters_;
+  std::vector<double> constant_values_;
+};
+
+}  // namespace understudy::planning

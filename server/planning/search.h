@@ -1,0 +1,94 @@
+// The decisions of one iLQG solve: which step to take, how much to regularise, when to use second derivatives, when
+// to tighten the constraints and when to stop. It sees only numbers that the passes report, so its course is the same
+// whichever lanes do the work.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/matrix.h"
+#include "planning/plan.h"
+
+namespace understudy::planning {
+
+struct RolloutResult {
+  bool finite = false;
+  double surcharge = 0;               // What noise and constraints add to the cost.
+  std::span<const double> terms;      // Before weighting.
+  std::span<const double> residuals;  // For each constraint.
+};
+
+struct BackwardResult {
+  bool sound = false;  // Whether every box QP was convex and was solved.
+  double slope = 0;
+  double curvature = 0;
+  double surcharge = 0;
+  double largest_step = 0;  // As a share of its control's range.
+};
+
+class Search {
+ public:
+  enum class Need : uint8_t { kRollout, kBackward, kMultipliers, kNothing };
+
+  // With `held`, the first trajectory is not a roll-out but the start held still, from which any finite one is a gain.
+  Search(const PlanOptions& options, const Vector& weights, int steps, int constraints, bool held);
+
+  Need need() const { return need_; }
+
+  // What the next pass should use.
+  bool open_loop() const { return history_.empty(); }
+  double StepSize(int trials_ahead) const;
+  double regularisation() const;
+  double negligible() const;
+  bool second_order() const { return second_order_; }
+  const std::vector<double>& penalties() const { return penalties_; }
+
+  // Judges the roll-out at StepSize(0), and returns whether it becomes the trajectory.
+  bool Judge(const RolloutResult& rollout);
+  void Judge(const BackwardResult& backward);
+  void MultipliersUpdated();
+  // Stops as soon as there is a trajectory to return.
+  void RunOutOfTime();
+
+  // Whether the last backward pass left gains that can be used.
+  bool has_gains() const { return has_gains_; }
+  // Fills in the cost, the terms, the history and why it stopped.
+  void Report(Plan& plan);
+
+ private:
+  void Adopt(const RolloutResult& rollout, double cost, double scale);
+  void EndIteration(double step);
+  void Settle();
+  void Finish(Stop stop);
+  bool Dampen();
+  void LeaveSecondOrder();
+  double Predicted(double step) const;
+  double Threshold() const;
+
+  const PlanOptions& options_;
+  const Vector& weights_;
+  int steps_;
+  Need need_ = Need::kRollout;
+  Stop stop_ = Stop::kStalled;
+  std::vector<Iteration> history_;
+
+  // The trajectory.
+  Vector terms_;
+  std::vector<double> residuals_;
+  double cost_ = 0;
+  double scale_ = 1;  // The sum of the weighted terms' magnitudes.
+
+  // The step from it.
+  BackwardResult backward_;
+  bool has_gains_ = false;
+  int trial_ = 0;
+  double damping_;
+  bool second_order_ = false;
+  int second_order_wait_ = 0;
+  int second_order_failures_ = 0;
+
+  std::vector<double> penalties_;
+  std::vector<double> earlier_residuals_;
+};
+
+}  // namespace understudy::planning

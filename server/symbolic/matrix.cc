@@ -1,0 +1,33 @@
+#include "symbolic/matrix.h"
+
+namespace understudy::symbolic {
+
+ExprMatrix ExprMatrix::Symmetric(size_t size, std::span<const Expr> lower) {
+  ExprMatrix matrix(size, size);
+  auto next = lower.begin();
+  for (size_t i = 0; i < size; ++i) {
+    for (size_t j = 0; j <= i; ++j) matrix.SetSymmetric(i, j, *next++);
+  }
+  return matrix;
+}
+
+Exprs ExprMatrix::Column(size_t col) const {
+  Exprs column(rows_);
+  for (size_t i = 0; i < rows_; ++i) column[i] = (*this)(i, col);
+  return column;
+}
+
+Exprs ExprMatrix::Lower() const {
+  Exprs lower;
+  for (size_t i = 0; i < rows_; ++i) {
+    for (size_t j = 0; j <= i; ++j) lower.push_back((*this)(i, j));
+  }
+  return lower;
+}
+
+Expr Dot(std::span<const Expr> a, std::span<const Expr> b, Expr start) {
+  for (size_t i = 0; i < a.size(); ++i) start += a[i] * b[i];
+  return start;
+}
+
+}  // namespace understudy::symbolic

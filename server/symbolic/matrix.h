@@ -1,0 +1,38 @@
+// Matrices of expressions. Products are written as loops where they are needed: their order is the order of the
+// machine code, and zeros fold away by themselves.
+#pragma once
+
+#include <span>
+
+#include "symbolic/expr.h"
+
+namespace understudy::symbolic {
+
+class ExprMatrix {
+ public:
+  ExprMatrix(size_t rows, size_t cols) : rows_(rows), cols_(cols), entries_(rows * cols) {}
+
+  // The symmetric matrix whose lower triangle, row by row, is `lower`.
+  static ExprMatrix Symmetric(size_t size, std::span<const Expr> lower);
+
+  int rows() const { return static_cast<int>(rows_); }
+  int cols() const { return static_cast<int>(cols_); }
+  Expr& operator()(size_t row, size_t col) { return entries_[(row * cols_) + col]; }
+  Expr operator()(size_t row, size_t col) const { return entries_[(row * cols_) + col]; }
+  void SetSymmetric(size_t i, size_t j, Expr value) { (*this)(i, j) = (*this)(j, i) = value; }
+
+  const Exprs& entries() const { return entries_; }  // Row by row.
+  std::span<const Expr> Row(size_t row) const { return std::span(entries_).subspan(row * cols_, cols_); }
+  Exprs Column(size_t col) const;
+  Exprs Lower() const;
+
+ private:
+  size_t rows_;
+  size_t cols_;
+  Exprs entries_;
+};
+
+// start + a . b
+Expr Dot(std::span<const Expr> a, std::span<const Expr> b, Expr start = 0);
+
+}  // namespace understudy::symbolic

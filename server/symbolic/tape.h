@@ -1,0 +1,51 @@
+// A kernel as a straight list of instructions, ready to interpret or to compile.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "symbolic/expr.h"
+
+namespace understudy::symbolic {
+
+// One array argument of a kernel. On entry slot i holds reads[i], which may be any node: whatever an earlier kernel
+// left there is not computed again. On exit it holds writes[i]. A write that equals its slot's read costs nothing.
+struct Buffer {
+  Exprs reads;
+  Exprs writes;
+};
+
+struct Instruction {
+  enum class Kind : uint8_t { kNumber, kLoad, kCompute, kStore };
+  Kind kind;
+  Op op = Op::kConstant;
+  std::array<int, 3> operands = {};  // Earlier instructions; a store has one.
+  int buffer = 0;
+  int slot = 0;
+  double number = 0;
+};
+
+class Tape {
+ public:
+  // Instructions follow the order in which their nodes were made. Every variable must be among the reads.
+  explicit Tape(std::span<const Buffer> buffers);
+  // From a first buffer that holds `inputs` to a second that gets `outputs`.
+  Tape(const Exprs& inputs, const Exprs& outputs);
+
+  const std::vector<Instruction>& instructions() const { return instructions_; }
+  const std::vector<int>& buffer_sizes() const { return buffer_sizes_; }
+
+  // Interprets a tape of the second kind on plain numbers.
+  std::vector<double> operator()(std::span<const double> inputs) const;
+
+  // Equal for two tapes exactly when they do the same steps.
+  std::string Bytes() const;
+
+ private:
+  std::vector<Instruction> instructions_;
+  std::vector<int> buffer_sizes_;
+};
+
+}  // namespace understudy::symbolic
