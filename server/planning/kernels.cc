@@ -196,10 +196,16 @@ class Tracer {
     return expansion;
   }
 
+  // A lane that wants none of the correction is unharmed by a NaN in it.
+  Expr Blend(Expr entry, Expr correction) const {
+    const Expr share = settings_[Setting::kSecondOrder];
+    return Select(share, entry + share * correction, entry);
+  }
+
   // Adds what Gauss-Newton leaves out, in the lanes that ask for it.
   Quadratic Curved(const Quadratic& cost) const {
     ExprMatrix exact(0, 0);
-    if (eq_.task.integrator == model::Integrator::kEuler) {
+    if (eq_.task.integrator == model::Integrator::kEuler || n_ + m_ <= 6) {
       exact = symbolic::Hessian(Dot(value_.gradient, next_, running_.total), z_);
     } else {
       const Exprs at = graph_.Variables(n_);
@@ -213,8 +219,7 @@ class Tracer {
     Quadratic curved = expansion_;
     for (size_t i = 0; i < n_ + m_; ++i) {
       for (size_t j = 0; j <= i; ++j) {
-        curved.hessian.SetSymmetric(
-            i, j, curved.hessian(i, j) + Select(settings_[Setting::kSecondOrder], exact(i, j) - cost.hessian(i, j), 0));
+        curved.hessian.SetSymmetric(i, j, Blend(curved.hessian(i, j), exact(i, j) - cost.hessian(i, j)));
       }
     }
     return curved;
@@ -270,7 +275,7 @@ class Tracer {
     const ExprMatrix exact = symbolic::Hessian(final_.total, eq_.x);
     for (size_t i = 0; i < n_; ++i) {
       for (size_t j = 0; j <= i; ++j) {
-        value.hessian.SetSymmetric(i, j, Select(settings_[Setting::kSecondOrder], exact(i, j), value.hessian(i, j)));
+        value.hessian.SetSymmetric(i, j, Blend(value.hessian(i, j), exact(i, j) - value.hessian(i, j)));
       }
     }
     return {{settings_},
@@ -288,8 +293,7 @@ class Tracer {
     totals[Total::kSlope] += slope;
     totals[Total::kCurvature] += Dot(face_.point, face_.gradient) - slope;
     for (size_t i = 0; i < m_; ++i) {
-      totals[Total::kLargestStep] =
-          Max(totals[Total::kLargestStep], Abs(face_.point[i]) / Range(eq_.task.plant.controls[i]));
+      totals[Total::kMovement] += Pow(face_.point[i] / Range(eq_.task.plant.controls[i]), 2);
     }
     return {{expansion_.Flat()},
             {face_.Flat()},

@@ -44,7 +44,7 @@ struct Sum {
 // Slots of `totals`, which a backward pass adds to. A step of size a is predicted to change the cost by
 // a * kSlope + a^2 * kCurvature / 2.
 struct Total {
-  enum : uint8_t { kSound, kSlope, kCurvature, kSurcharge, kLargestStep, kCount };
+  enum : uint8_t { kSound, kSlope, kCurvature, kSurcharge, kMovement, kCount };
 };
 
 // The first slot of `face`.

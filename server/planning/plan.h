@@ -15,6 +15,9 @@ struct PlanOptions {
   // Stop once a step would lower the cost by less than this share of the sum of the weighted terms' magnitudes.
   double tolerance = 1e-9;
   int max_iterations = 1000;
+  // How many first guesses to solve each start from, keeping the best. 0 leaves it to the planner: one for a warm
+  // start, at a tolerance looser than the default, or if the first solve shows no sign of other minima; else up to 17.
+  int guesses = 0;
   // For the whole batch. Starts that it cuts short keep the best plan so far.
   absl::Duration time_budget = absl::InfiniteDuration();
   // Plan as if the plant were quiet. The expected cost is still that under its noise.
@@ -67,6 +70,7 @@ struct Plan {
   Stop stop = Stop::kStalled;
   std::string message;             // Why it did not converge, for people; empty when it did.
   std::vector<Iteration> history;  // One entry more than there were iterations.
+  int guesses = 1;                 // How many were tried. The history is that of the best.
   Violation violation;
   Refinement open_loop;    // Replaying the controls.
   Refinement closed_loop;  // Under the feedback law.

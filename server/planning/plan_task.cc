@@ -6,6 +6,7 @@
 
 #include "base/stopwatch.h"
 #include "planning/explain.h"
+#include "planning/explore.h"
 #include "planning/measure.h"
 #include "planning/refine.h"
 #include "planning/solver.h"
@@ -14,6 +15,7 @@ namespace understudy::planning {
 namespace {
 
 constexpr int kMostIterations = 100'000;
+constexpr int kMostGuesses = 1000;
 
 absl::Status CheckWarmStarts(const model::Task& task, std::span<const Matrix> warm_starts) {
   const Place place{.key = "warm start"};
@@ -41,6 +43,9 @@ absl::Status CheckRequest(const model::Task& task, const PlanOptions& options, s
     return BadInput({.key = "max_iterations"},
                     fmt::format("must be from 1 to {}, not {}", kMostIterations, options.max_iterations));
   }
+  if (options.guesses < 0 || options.guesses > kMostGuesses) {
+    return BadInput({.key = "guesses"}, fmt::format("must be from 1 to {}, not {}", kMostGuesses, options.guesses));
+  }
   if (options.time_budget <= absl::ZeroDuration()) return BadInput({.key = "time_budget"}, "must be above zero");
   return CheckWarmStarts(task, warm_starts);
 }
@@ -52,6 +57,7 @@ absl::StatusOr<PlannedTask> PlanTask(const model::Task& task, const PlanOptions&
   std::vector<Problem> problems = ProblemsOf(task);
   for (size_t i = 0; i < problems.size() && !warm_starts.empty(); ++i) {
     problems[i].guess = warm_starts[i % warm_starts.size()];
+    problems[i].guess_is_close = true;
   }
   return PlanProblems(task, problems, options, compiler, observer);
 }
@@ -76,7 +82,7 @@ absl::StatusOr<PlannedTask> PlanProblems(const model::Task& task, std::span<cons
 
   Solver solver(*program, task);
   const Stopwatch solving;
-  absl::StatusOr<std::vector<Plan>> plans = solver.Solve(problems, options, observer);
+  absl::StatusOr<std::vector<Plan>> plans = SolveAndExplore(solver, task, problems, options, observer);
   result.solve_seconds = solving.Seconds();
   if (!plans.ok()) return plans.status();
   result.plans = *std::move(plans);

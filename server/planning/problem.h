@@ -1,6 +1,7 @@
 // One instance of a task: the numbers that may change without compiling again.
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "base/matrix.h"
@@ -13,7 +14,10 @@ struct Problem {
   Vector weights;     // One for each cost term.
   Vector parameters;  // One for each of the plant's.
   double duration = 0;
-  Matrix guess;  // `steps` rows of controls, or empty for the plant's own first guess.
+  Matrix guess;                 // `steps` rows of controls, or empty for the plant's own first guess.
+  bool guess_is_close = false;  // Whether it solves a similar problem, so that the first steps need little damping.
+  // Give up, as stalled, once the cost is clearly not going to fall below this.
+  double bar = std::numeric_limits<double>::infinity();
 };
 
 // The task as its file gives it, from `start`.

@@ -16,16 +16,6 @@ Exprs Product(const ExprMatrix& matrix, const Exprs& vector) {
   return product;
 }
 
-// Puts the terms that need no multiplication first, so that every other one is a fused multiply-add.
-Expr SparseDot(const Exprs& sparse, std::span<const Expr> dense, Expr sum) {
-  for (const bool ones : {true, false}) {
-    for (size_t i = 0; i < sparse.size(); ++i) {
-      if (sparse[i].Is(1) == ones) sum += sparse[i] * dense[i];
-    }
-  }
-  return sum;
-}
-
 // Adds M'v and M'V M. Each entry is summed over the sparser of its two columns, and each column of V M is used up as
 // soon as it is made, while it is still in registers.
 void AddPullback(const ExprMatrix& map, const Exprs& gradient, const ExprMatrix& hessian, Quadratic& sum) {
@@ -38,11 +28,11 @@ void AddPullback(const ExprMatrix& map, const Exprs& gradient, const ExprMatrix&
   });
   for (size_t place = 0; place < order.size(); ++place) {
     const int j = order[place];
-    sum.gradient[j] = SparseDot(columns[j], gradient, sum.gradient[j]);
+    sum.gradient[j] = Dot(columns[j], gradient, sum.gradient[j]);
     Exprs weighted(map.rows());
-    for (int i = 0; i < map.rows(); ++i) weighted[i] = SparseDot(columns[j], hessian.Row(i), 0);
+    for (int i = 0; i < map.rows(); ++i) weighted[i] = Dot(columns[j], hessian.Row(i));
     for (const int i : std::span(order).first(place + 1)) {
-      sum.hessian.SetSymmetric(i, j, SparseDot(columns[i], weighted, sum.hessian(i, j)));
+      sum.hessian.SetSymmetric(i, j, Dot(columns[i], weighted, sum.hessian(i, j)));
     }
   }
 }

@@ -8,6 +8,7 @@
 
 #include "base/matrix.h"
 #include "planning/plan.h"
+#include "planning/problem.h"
 
 namespace understudy::planning {
 
@@ -18,12 +19,13 @@ struct RolloutResult {
   std::span<const double> residuals;  // For each constraint.
 };
 
+// A step of size a is predicted to change the cost by a * slope + a^2 * curvature / 2.
 struct BackwardResult {
   bool sound = false;  // Whether every box QP was convex and was solved.
   double slope = 0;
   double curvature = 0;
   double surcharge = 0;
-  double largest_step = 0;  // As a share of its control's range.
+  double movement = 0;  // The sum of the squared feedforward steps, each as a share of its control's range.
 };
 
 class Search {
@@ -31,16 +33,16 @@ class Search {
   enum class Need : uint8_t { kRollout, kBackward, kMultipliers, kNothing };
 
   // With `held`, the first trajectory is not a roll-out but the start held still, from which any finite one is a gain.
-  Search(const PlanOptions& options, const Vector& weights, int steps, int constraints, bool held);
+  Search(const PlanOptions& options, const Problem& problem, int steps, int constraints, bool held);
 
   Need need() const { return need_; }
 
   // What the next pass should use.
   bool open_loop() const { return history_.empty(); }
   double StepSize(int trials_ahead) const;
-  double regularisation() const;
+  double regularisation() const { return damping_ * scale_ / steps_; }
   double negligible() const;
-  bool second_order() const { return second_order_; }
+  double second_order() const { return 1 - doubt_; }
   const std::vector<double>& penalties() const { return penalties_; }
 
   // Judges the roll-out at StepSize(0), and returns whether it becomes the trajectory.
@@ -56,17 +58,20 @@ class Search {
   void Report(Plan& plan);
 
  private:
-  void Adopt(const RolloutResult& rollout, double cost, double scale);
+  double Predicted(double step) const;
+  bool StepIsUndamped() const;
+  bool IsSettled(double gain) const;
+  void Adopt(const RolloutResult& rollout);
+  void Reject();
+  void Adapt(double step, double gain, bool settled);
   void EndIteration(double step);
   void Settle();
   void Finish(Stop stop);
-  bool Dampen();
-  void LeaveSecondOrder();
-  double Predicted(double step) const;
-  double Threshold() const;
+  void DampenFor(double step);
+  void DoubtSecondOrder();
 
   const PlanOptions& options_;
-  const Vector& weights_;
+  const Problem& problem_;
   int steps_;
   Need need_ = Need::kRollout;
   Stop stop_ = Stop::kStalled;
@@ -75,20 +80,25 @@ class Search {
   // The trajectory.
   Vector terms_;
   std::vector<double> residuals_;
-  double cost_ = 0;
+  double cost_;
   double scale_ = 1;  // The sum of the weighted terms' magnitudes.
 
   // The step from it.
   BackwardResult backward_;
   bool has_gains_ = false;
-  int trial_ = 0;
+  int halvings_ = 0;
+  // What the regularisation charges for moving a control by its range at every step, as a share of the scale.
   double damping_;
-  bool second_order_ = false;
+  double last_gain_ = 0;  // As a share of the scale.
+  // The Hessian is this share Gauss-Newton and the rest exact. A blend follows negative curvature where the exact
+  // Hessian alone would be indefinite and Gauss-Newton would crawl.
+  double doubt_ = 1;
   int second_order_wait_ = 0;
   int second_order_failures_ = 0;
 
   std::vector<double> penalties_;
   std::vector<double> earlier_residuals_;
+  int futile_updates_ = 0;
 };
 
 }  // namespace understudy::planning

@@ -75,7 +75,7 @@ class Solver::Batch {
     }
     teams_.push_back({index,
                       attempt,
-                      {options_, problem.weights, solver_.steps_, passes_.constraints(), attempt == Attempt::kHeld},
+                      {options_, problem, solver_.steps_, passes_.constraints(), attempt == Attempt::kHeld},
                       {lane}});
   }
 
@@ -92,7 +92,7 @@ class Solver::Batch {
         settings_.at(Setting::kOpenLoop, lane) = search.open_loop() ? 1 : 0;
         settings_.at(Setting::kRegularisation, lane) = search.regularisation();
         settings_.at(Setting::kNegligible, lane) = search.negligible();
-        settings_.at(Setting::kSecondOrder, lane) = search.second_order() ? 1 : 0;
+        settings_.at(Setting::kSecondOrder, lane) = search.second_order();
         settings_.at(Setting::kUpdate, lane) = search.need() == Need::kMultipliers ? 1 : 0;
         settings_.Set(0, Setting::kPenalties, lane, search.penalties());
       }
@@ -153,14 +153,14 @@ class Solver::Batch {
     for (const Team& team : teams_) {
       if (team.search.open_loop()) continue;
       for (const int lane : team.lanes) totals.at(Total::kSound, lane) = 1;
-      any_second_order |= team.search.second_order();
+      any_second_order |= team.search.second_order() > 0;
     }
     passes_.Backward(any_second_order);
     for (Team& team : teams_) {
       if (team.search.need() != Need::kBackward) continue;
       const auto total = [&](int slot) { return totals.at(slot, team.lanes.front()); };
       team.search.Judge(BackwardResult{total(Total::kSound) != 0, total(Total::kSlope), total(Total::kCurvature),
-                                       total(Total::kSurcharge), total(Total::kLargestStep)});
+                                       total(Total::kSurcharge), total(Total::kMovement)});
     }
   }
 
@@ -192,7 +192,7 @@ class Solver::Batch {
   }
 
   Attempt NextAttempt(const Team& team, const Plan& plan) const {
-    if (plan.stop == Stop::kNotFinite) {
+    if (plan.stop == Stop::kNotFinite && options_.max_iterations > 0) {
       const bool diverged_at_once = team.attempt == Attempt::kAsGiven && plan.iterations() == 0;
       if (diverged_at_once) return Attempt::kHeld;
       return team.attempt < Attempt::kNudged ? Attempt::kNudged

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <list>
+#include <stdexcept>
 
+#include "base/error.h"
 #include "base/stopwatch.h"
 #include "symbolic/machine.h"
 #include "symbolic/object_cache.h"
@@ -86,8 +88,15 @@ absl::StatusOr<std::shared_ptr<const Program>> Compiler::Compile(const std::stri
     return found->second;
   }
   const Stopwatch stopwatch;
-  Graph graph;
-  absl::StatusOr<std::shared_ptr<const Program>> program = state_->Build(trace(graph));
+  absl::StatusOr<std::shared_ptr<const Program>> program;
+  try {
+    Graph graph;
+    program = state_->Build(trace(graph));
+  } catch (const std::length_error&) {
+    return BadInput({}, fmt::format("the equations and their derivatives take more than {} operations a step; use "
+                                    "fewer states, simpler equations or the euler integrator",
+                                    Graph::kMaxNodes));
+  }
   state_->statistics.seconds += stopwatch.Seconds();
   if (!program.ok()) return program;
   recent.emplace_front(identity, *program);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <queue>
-#include <ranges>
 #include <utility>
 
 #include "symbolic/traverse.h"
@@ -68,8 +67,9 @@ struct ActiveNodes {
   absl::flat_hash_map<int, int> places;
 };
 
-// The chain rule as a graph whose edges carry partial derivatives. Eliminating every inner vertex leaves the Jacobian.
-// Taking the cheapest first (Markowitz's rule) needs fewer operations than forward or reverse mode alone.
+// The chain rule as a graph whose edges carry partial derivatives. Eliminating the vertices that add no edges, cheapest
+// first (Markowitz's rule), does the work of reverse mode where that is best. What is left is swept forwards for one
+// variable at a time, which needs far fewer registers than eliminating it would.
 class LinearisedGraph {
  public:
   explicit LinearisedGraph(size_t size) : incoming_(size), outgoing_(size) {}
@@ -90,6 +90,7 @@ class LinearisedGraph {
       const auto [negated_cost, vertex] = queue.top();
       queue.pop();
       if (-negated_cost != Cost(vertex)) continue;
+      if (Cost(vertex) > 1) break;
       const auto sources = std::exchange(incoming_[vertex], {});
       const auto targets = std::exchange(outgoing_[vertex], {});
       for (const int target : targets) {
@@ -104,10 +105,24 @@ class LinearisedGraph {
     }
   }
 
-  const absl::btree_map<int, Expr>& incoming(size_t vertex) const { return incoming_[vertex]; }
+  // The derivative of every remaining vertex by one that has no incoming edges.
+  Exprs Sweep(int input) const {
+    Exprs tangents(incoming_.size());
+    tangents[input] = 1;
+    for (size_t vertex = 0; vertex < incoming_.size(); ++vertex) {
+      Exprs partials;
+      Exprs sources;
+      for (const auto& [source, partial] : incoming_[vertex]) {
+        partials.push_back(partial);
+        sources.push_back(tangents[source]);
+      }
+      tangents[vertex] = Dot(partials, sources, tangents[vertex]);
+    }
+    return tangents;
+  }
 
  private:
-  // The edges that eliminating a vertex adds, less those it removes.
+  // The edges that eliminating a vertex adds, less those that it removes, plus one.
   int64_t Cost(int vertex) const {
     return (static_cast<int64_t>(incoming_[vertex].size()) - 1) * (static_cast<int64_t>(outgoing_[vertex].size()) - 1);
   }
@@ -132,7 +147,7 @@ Expr SecondPartial(Expr node) {
   Graph scratch;
   const Exprs operands = scratch.Variables(2);
   const Expr exponent = node.op() == Op::kPow ? node.operand(1) : 0;
-  const Expr function = Apply(node.op(), operands[0], node.op() == Op::kPow ? operands[1] : 0);
+  const Expr function = Apply(node.op(), operands[0], operands[1]);
   return Substitute(Hessian(function, std::span(operands).first(1)).entries(), operands,
                     Exprs{node.operand(0), exponent})[0];
 }
@@ -155,8 +170,9 @@ ExprMatrix Jacobian(std::span<const Expr> functions, std::span<const Expr> varia
   }
   graph.Eliminate(inputs, outputs);
   ExprMatrix jacobian(functions.size(), variables.size());
-  for (size_t row = 0; row < functions.size(); ++row) {
-    for (const auto& [col, derivative] : graph.incoming(outputs + row)) jacobian(row, col) = derivative;
+  for (int col = 0; col < inputs; ++col) {
+    const Exprs tangents = graph.Sweep(col);
+    for (size_t row = 0; row < functions.size(); ++row) jacobian(row, col) = tangents[outputs + row];
   }
   return jacobian;
 }

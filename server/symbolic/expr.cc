@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <optional>
+#include <stdexcept>
 #include <utility>
 
 namespace understudy::symbolic {
@@ -163,6 +164,7 @@ Expr Graph::Leaf(bool invariant) {
 }
 
 Expr Graph::Intern(Op op, const std::array<Expr, 3>& operands) {
+  if (size() >= kMaxNodes) throw std::length_error("too many nodes");
   Node node{op, true, {}};
   for (int i = 0; i < Arity(op); ++i) {
     const Expr& operand = operands[i];

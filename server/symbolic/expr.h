@@ -59,6 +59,9 @@ using Exprs = std::vector<Expr>;
 // Reading a graph from several threads is safe; making expressions in it is not.
 class Graph {
  public:
+  // Making a node beyond this many throws std::length_error, which the compiler reports as bad input.
+  static constexpr int kMaxNodes = 3'000'000;
+
   Graph() = default;
   Graph(const Graph&) = delete;  // Expressions point at their graph.
   Graph& operator=(const Graph&) = delete;

@@ -27,7 +27,8 @@ llvm::orc::JITTargetMachineBuilder Host() {
   std::call_once(once, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
-    const std::array arguments = {"understudy"};
+    // These two passes would merge the emitter's blocks again and move work between them.
+    const std::array arguments = {"understudy", "-disable-cgp", "-disable-machine-sink"};
     llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data());
   });
   auto host = llvm::cantFail(llvm::orc::JITTargetMachineBuilder::detectHost());

@@ -26,7 +26,11 @@ Exprs ExprMatrix::Lower() const {
 }
 
 Expr Dot(std::span<const Expr> a, std::span<const Expr> b, Expr start) {
-  for (size_t i = 0; i < a.size(); ++i) start += a[i] * b[i];
+  for (const bool plain : {true, false}) {
+    for (size_t i = 0; i < a.size(); ++i) {
+      if ((a[i].Is(1) || b[i].Is(1)) == plain) start += a[i] * b[i];
+    }
+  }
   return start;
 }
 

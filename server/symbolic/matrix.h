@@ -32,7 +32,7 @@ class ExprMatrix {
   Exprs entries_;
 };
 
-// start + a . b
+// start + a . b. Terms that need no multiplication come first, so that all the others can be fused multiply-adds.
 Expr Dot(std::span<const Expr> a, std::span<const Expr> b, Expr start = 0);
 
 }  // namespace understudy::symbolic
