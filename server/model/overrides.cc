@@ -34,7 +34,7 @@ absl::Status CheckCount(const Task& task, size_t starts) {
 
 absl::Status SetParameters(Plant& plant, const NamedValues& parameters) {
   return Assign(parameters, NamesOf(plant.parameters), "parameters", "parameter",
-                [&](auto index, double value) { plant.parameters[index].value = value; });
+                [&](auto index, double value) { Override(plant, static_cast<int>(index), value); });
 }
 
 absl::Status SetWeights(Task& task, const NamedValues& weights) {

@@ -114,13 +114,31 @@ std::vector<Formula> ReadByState(const Yaml& map, const std::vector<std::string>
   return formulas;
 }
 
+Doubt ReadDoubt(const Yaml& map, const std::vector<std::string>& parameters) {
+  Doubt doubt;
+  for (const Yaml& entry : map.Entries(kMaxParameters)) {
+    doubt.values.emplace_back(static_cast<int>(entry.KeyIndex(parameters, "parameter")), entry.Number());
+  }
+  if (doubt.values.empty()) map.Fail("needs at least one 'parameter: value'");
+  return doubt;
+}
+
 }  // namespace
+
+void Override(Plant& plant, int parameter, double value) {
+  plant.parameters[parameter].value = value;
+  for (Doubt& doubt : plant.uncertainty) {
+    std::erase_if(doubt.values, [&](const auto& shifted) { return shifted.first == parameter; });
+  }
+  std::erase_if(plant.uncertainty, [](const Doubt& doubt) { return doubt.values.empty(); });
+}
 
 absl::StatusOr<Plant> ReadPlant(const Source& source) {
   YamlFile file(source);
   const Yaml root = file.root();
   if (root["costs"].present() && !root["states"].present()) root.Fail("this is a task, where a plant is expected");
-  root.AllowKeys({"name", "description", "parameters", "states", "controls", "outputs", "dynamics", "noise"});
+  root.AllowKeys(
+      {"name", "description", "parameters", "states", "controls", "outputs", "dynamics", "noise", "uncertainty"});
   Plant plant{.name = root.Required("name").Label(),
               .description = std::string(root["description"].Text()),
               .graph = std::make_shared<symbolic::Graph>()};
@@ -151,6 +169,10 @@ absl::StatusOr<Plant> ReadPlant(const Source& source) {
     if (!dynamics[state].present()) dynamics.Fail(fmt::format("missing the time derivative of the state '{}'", state));
   }
   for (const Yaml& item : root["noise"].Items(kMaxNoises)) plant.noise.push_back(ReadByState(item, states, scope));
+  const std::vector<std::string> parameters = NamesOf(plant.parameters);
+  for (const Yaml& item : root["uncertainty"].Items(kMaxDoubts)) {
+    plant.uncertainty.push_back(ReadDoubt(item, parameters));
+  }
   if (!file.ok()) return file.status();
   return plant;
 }

@@ -6,6 +6,7 @@
 #include <limits>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
@@ -39,6 +40,11 @@ struct Formula {
   Place place;
 };
 
+// One independent source of error in the parameters: where they would be, one standard deviation away.
+struct Doubt {
+  std::vector<std::pair<int, double>> values;  // An index into Plant::parameters, and its shifted value.
+};
+
 // Copies share `graph`, in which every expression lies and which nobody may add to: to work with the equations,
 // substitute them into a graph of your own. Outputs are already expanded wherever they are used.
 struct Plant {
@@ -52,7 +58,11 @@ struct Plant {
   std::vector<Formula> outputs;             // In the file's order.
   std::vector<Formula> dynamics;            // One for each state, in their order and with their names.
   std::vector<std::vector<Formula>> noise;  // For each Wiener process, as `dynamics`; zero where the file is silent.
+  std::vector<Doubt> uncertainty;
 };
+
+// Gives a parameter a value that is taken as known, so that no doubt moves it any more.
+void Override(Plant& plant, int parameter, double value);
 
 absl::StatusOr<Plant> ReadPlant(const Source& source);
 

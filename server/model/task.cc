@@ -38,7 +38,7 @@ std::vector<Yaml> ReadParameters(const Yaml& map, Plant& plant, Scope& scope) {
   for (const Yaml& entry : map.Entries(kMaxParameters)) {
     const auto known = std::ranges::find(plant.parameters, entry.key(), &Parameter::name);
     if (known != plant.parameters.end()) {
-      known->value = entry.Number();
+      Override(plant, static_cast<int>(known - plant.parameters.begin()), entry.Number());
       continue;
     }
     const symbolic::Expr symbol = plant.graph->Parameter();
