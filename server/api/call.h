@@ -1,0 +1,34 @@
+// What every service's methods share. A service takes a Backend, and is listed in grpc_server.cc.
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+#include <grpcpp/server_context.h>
+
+#include <utility>
+
+#include "api/tokens.h"
+#include "jobs/queue.h"
+#include "store/database.h"
+
+namespace understudy::api {
+
+struct Backend {
+  const Tokens& tokens;
+  store::Database& database;
+  jobs::Queue& queue;
+};
+
+// Runs the body of a method for its caller, and sends any failure with its reason and place.
+grpc::Status Serve(const Backend& backend, grpc::ServerContext& context,
+                   absl::FunctionRef<absl::Status(const Caller&)> body);
+
+// Moves a value into the reply, or passes on its failure.
+template <class Message>
+absl::Status Reply(absl::StatusOr<Message> value, Message& reply) {
+  if (!value.ok()) return value.status();
+  reply = *std::move(value);
+  return absl::OkStatus();
+}
+
+}  // namespace understudy::api

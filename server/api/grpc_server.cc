@@ -1,0 +1,70 @@
+#include "api/grpc_server.h"
+
+#include <fmt/format.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/grpcpp.h>
+
+#include <array>
+#include <chrono>
+
+#include "api/call_metrics.h"
+#include "api/gate.h"
+#include "api/jobs_service.h"
+#include "api/plants_service.h"
+
+namespace understudy::api {
+namespace {
+
+constexpr std::array kServices = {
+    MakeJobsService,
+    MakePlantsService,
+};
+
+constexpr int kLargestRequest = 64 << 20;
+constexpr int kMostCalls = 1024;  // Each call in progress holds a thread.
+
+void Configure(grpc::ServerBuilder& builder) {
+  builder.SetMaxReceiveMessageSize(kLargestRequest);
+  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMostCalls));
+  // By default a thread ends when two others are idle, so that most calls would pay for starting one.
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 16);
+  // By default a second server would silently share the port.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // Clients may ping to learn quickly that the server is gone.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 100);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Address& address, const Backend& backend,
+                                                              prometheus::Registry& registry) {
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  auto self = std::make_unique<GrpcServer>();
+  grpc::ServerBuilder builder;
+  Configure(builder);
+  for (const auto make : kServices) builder.RegisterService(self->services_.emplace_back(make(backend)).get());
+  std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> interceptors;
+  interceptors.push_back(CallMetrics(registry));
+  builder.experimental().SetInterceptorCreators(std::move(interceptors));
+
+  int port = 0;
+  self->gate_ = Gate(backend.tokens, registry);
+  builder.AddListeningPort(ToString(address), self->gate_, &port);
+  self->server_ = builder.BuildAndStart();
+  if (!self->server_) {
+    return absl::UnavailableError(fmt::format(
+        "cannot listen on {}; if another server has that port, choose another with --listen", ToString(address)));
+  }
+  self->address_ = {.host = address.host, .port = static_cast<uint16_t>(port)};
+  return self;
+}
+
+GrpcServer::~GrpcServer() {
+  if (!server_) return;
+  server_->GetHealthCheckService()->Shutdown();
+  server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
+}
+
+}  // namespace understudy::api

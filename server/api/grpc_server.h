@@ -1,0 +1,31 @@
+// Every gRPC service on one port, with health and reflection, for as long as this lives.
+#pragma once
+
+#include <grpcpp/server.h>
+#include <prometheus/registry.h>
+
+#include <memory>
+#include <vector>
+
+#include "api/address.h"
+#include "api/call.h"
+
+namespace understudy::api {
+
+class GrpcServer {
+ public:
+  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const Address& address, const Backend& backend,
+                                                           prometheus::Registry& registry);
+  // Lets calls finish for a moment, and then cuts them off.
+  ~GrpcServer();
+
+  const Address& address() const { return address_; }
+
+ private:
+  Address address_;
+  std::shared_ptr<grpc::ServerCredentials> gate_;
+  std::vector<std::unique_ptr<grpc::Service>> services_;
+  std::unique_ptr<grpc::Server> server_;
+};
+
+}  // namespace understudy::api

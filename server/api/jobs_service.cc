@@ -1,0 +1,110 @@
+#include "api/jobs_service.h"
+
+#include "api/pages.h"
+#include "store/results.h"
+#include "understudy/v1/jobs.grpc.pb.h"
+
+namespace understudy::api {
+namespace {
+
+using EventWriter = grpc::ServerWriter<v1::JobEvent>;
+
+bool LooksSame(const v1::Job& a, const v1::Job& b) {
+  return a.state() == b.state() && a.attempts() == b.attempts() && a.progress().fraction() == b.progress().fraction() &&
+         a.progress().stage() == b.progress().stage();
+}
+
+class JobsService final : public v1::Jobs::Service {
+ public:
+  explicit JobsService(const Backend& backend) : backend_(backend) {}
+
+  grpc::Status StartJob(grpc::ServerContext* context, const v1::JobRequest* request, v1::Job* reply) override {
+    return Serve(backend_, *context,
+                 [&](const Caller& caller) { return Reply(backend_.queue.Submit(*request, caller.name), *reply); });
+  }
+
+  grpc::Status RunJob(grpc::ServerContext* context, const v1::RunJobRequest* request, EventWriter* writer) override {
+    return Serve(backend_, *context, [&](const Caller& caller) {
+      v1::JobEvent first;
+      if (absl::Status status = Reply(backend_.queue.Submit(request->job(), caller.name), *first.mutable_job());
+          !status.ok()) {
+        return status;
+      }
+      writer->Write(first);
+      return Follow(*context, first.job().id(), request->view(), first.job(), *writer);
+    });
+  }
+
+  grpc::Status WatchJob(grpc::ServerContext* context, const v1::WatchJobRequest* request,
+                        EventWriter* writer) override {
+    return Serve(backend_, *context,
+                 [&](const Caller&) { return Follow(*context, request->id(), request->view(), {}, *writer); });
+  }
+
+  grpc::Status GetJob(grpc::ServerContext* context, const v1::GetJobRequest* request, v1::Job* reply) override {
+    return Serve(backend_, *context, [&](const Caller&) {
+      return Reply(backend_.queue.Get(request->id(), request->include_request()), *reply);
+    });
+  }
+
+  grpc::Status ListJobs(grpc::ServerContext* context, const v1::ListJobsRequest* request,
+                        v1::ListJobsResponse* reply) override {
+    return Serve(backend_, *context, [&](const Caller&) {
+      const absl::StatusOr<Page> page =
+          Page::Read(request->page_size(), request->page_token(), "jobs/" + std::to_string(request->state()));
+      if (!page.ok()) return page.status();
+      absl::StatusOr<std::vector<v1::Job>> jobs = backend_.queue.List(request->state(), page->before(), page->limit());
+      if (!jobs.ok()) return jobs.status();
+      reply->set_next_page_token(page->Fill(*std::move(jobs), *reply->mutable_jobs(),
+                                            [](const v1::Job& job) { return std::to_string(job.id()); }));
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status CancelJob(grpc::ServerContext* context, const v1::CancelJobRequest* request, v1::Job* reply) override {
+    return Serve(backend_, *context,
+                 [&](const Caller&) { return Reply(backend_.queue.Cancel(request->id()), *reply); });
+  }
+
+  grpc::Status DeleteJob(grpc::ServerContext* context, const v1::DeleteJobRequest* request,
+                         google::protobuf::Empty*) override {
+    return Serve(backend_, *context, [&](const Caller&) { return backend_.queue.Delete(request->id()); });
+  }
+
+ private:
+  // Sends each change from `sent` on, and then the result.
+  absl::Status Follow(grpc::ServerContext& context, int64_t id, v1::ResultView view, v1::Job sent,
+                      EventWriter& writer) const {
+    absl::StatusOr<v1::Job> done = backend_.queue.Watch(id, [&](const v1::Job& job) {
+      if (LooksSame(job, sent)) return !context.IsCancelled();
+      v1::JobEvent event;
+      *event.mutable_job() = sent = job;
+      return writer.Write(event);
+    });
+    if (!done.ok()) return done.status();
+
+    // The job rides on the first piece and the call's status on the last, so a small result takes one write.
+    bool first = true;
+    const auto send = [&](v1::JobEvent event, bool last) {
+      if (std::exchange(first, false)) *event.mutable_job() = *done;
+      if (!last) return writer.Write(event);
+      writer.WriteLast(event, {});
+      return true;
+    };
+    if (done->state() == v1::Job::SUCCEEDED && view != v1::NO_RESULT) {
+      return store::StreamResult(backend_.database, id, view, send);
+    }
+    send({}, true);
+    return absl::OkStatus();
+  }
+
+  const Backend backend_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeJobsService(const Backend& backend) {
+  return std::make_unique<JobsService>(backend);
+}
+
+}  // namespace understudy::api

@@ -1,0 +1,23 @@
+// The whole server.
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/status.h>
+
+#include <filesystem>
+#include <string>
+
+namespace understudy::api {
+
+struct ServerOptions {
+  std::string listen = "127.0.0.1:50051";
+  std::string http = "127.0.0.1:8080";
+  std::filesystem::path data;  // Empty for the account's own data folder.
+  int workers = 1;
+  double time_limit = 3600;  // Seconds of CPU time for one part of a job.
+};
+
+// Starts, serves until `wait` returns, and stops in good order.
+absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> wait);
+
+}  // namespace understudy::api

@@ -1,0 +1,26 @@
+#include "jobs/kinds.h"
+
+#include <array>
+
+#include "base/error.h"
+#include "jobs/planning_jobs.h"
+
+namespace understudy::jobs {
+namespace {
+
+constexpr std::array kKinds = {
+    Kind{.name = "plan", .run = RunPlan, .prepare = PreparePlan},
+    Kind{.name = "simulate", .run = RunSimulate, .prepare = PrepareSimulate},
+};
+
+}  // namespace
+
+absl::StatusOr<Kind> KindOf(const v1::JobRequest& request) {
+  const auto* field = v1::JobRequest::descriptor()->FindFieldByNumber(request.kind_case());
+  for (const Kind& kind : kKinds) {
+    if (field != nullptr && field->name() == kind.name) return kind;
+  }
+  return BadInput({.key = "kind"}, "the request holds no kind of job that this server knows");
+}
+
+}  // namespace understudy::jobs

@@ -1,0 +1,43 @@
+// The kinds of job. A new one is a field of JobRequest's `kind`, a function that runs it, and a line in kinds.cc.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <string_view>
+#include <vector>
+
+#include "base/progress.h"
+#include "store/database.h"
+#include "store/jobs.h"
+#include "store/parts.h"
+#include "symbolic/compiler.h"
+#include "understudy/v1/jobs.pb.h"
+
+namespace understudy::jobs {
+
+struct RunContext {
+  symbolic::Compiler& compiler;
+  Observer observer;  // Never returns false: a cancelled job's worker is killed.
+  store::PartOfJob part;
+};
+
+struct PrepareContext {
+  store::Database& database;
+  int workers = 1;
+};
+
+struct Kind {
+  std::string_view name;  // That of its field in JobRequest.
+
+  // Runs in a worker, perhaps more than once. Every Task and PlantChoice in the request is valid and has its files.
+  // The result of a split job is those of its parts, merged in order as Protobuf does, with their timings added.
+  absl::StatusOr<v1::JobResult> (*run)(const v1::JobRequest& request, const RunContext& context) = nullptr;
+
+  // Optional, and runs in the starting call. It may refuse the request, complete it, and split it in parts.
+  absl::StatusOr<std::vector<store::NewPart>> (*prepare)(v1::JobRequest& request,
+                                                         const PrepareContext& context) = nullptr;
+};
+
+absl::StatusOr<Kind> KindOf(const v1::JobRequest& request);
+
+}  // namespace understudy::jobs

@@ -1,0 +1,169 @@
+#include "jobs/runner.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include <array>
+#include <utility>
+
+#include "store/values.h"
+#include "wire/error.h"
+
+namespace understudy::jobs {
+namespace {
+
+using store::Connection;
+
+constexpr absl::Duration kPause = absl::Seconds(1);
+constexpr std::array kCauseLabels = {"killed", "crashed", "out_of_memory", "time_limit"};
+
+template <class Message>
+Message Unpack(const Frame& frame) {
+  Message message;
+  message.ParseFromString(frame.message);
+  return message;
+}
+
+}  // namespace
+
+void Runner::Run(const absl::Notification& stop) {
+  while (!stop.HasBeenNotified()) {
+    absl::Status status = EnsureWorker();
+    if (status.ok() && next_) {
+      status = RunPart(*std::exchange(next_, std::nullopt));
+    } else if (status.ok() && empty_at_) {
+      next_ = queue_.dispatcher().Idle(*std::exchange(empty_at_, std::nullopt), kPause);
+    } else if (status.ok()) {
+      status = Exchange([](Connection&) { return absl::OkStatus(); });
+    }
+    if (status.ok()) continue;
+    // A part whose end could not be recorded comes back when its lease lapses.
+    spdlog::error("{}", status.ToString(absl::StatusToStringMode::kWithNoExtraData));
+    stop.WaitForNotificationWithTimeout(kPause);
+  }
+  if (next_) Release(next_->claim, false).IgnoreError();
+  worker_.reset();
+}
+
+absl::Status Runner::EnsureWorker() {
+  if (worker_ && !worker_->Alive()) Bury();
+  if (worker_) return absl::OkStatus();
+  absl::StatusOr<std::unique_ptr<WorkerProcess>> started = WorkerProcess::Start(options_);
+  if (!started.ok()) return started.status();
+  worker_ = *std::move(started);
+  queue_.metrics().workers.Increment();
+  return absl::OkStatus();
+}
+
+absl::Status Runner::RunPart(const store::Assignment& assignment) {
+  const store::Claim& claim = assignment.claim;
+  Metrics& metrics = queue_.metrics();
+  if (assignment.waited_seconds) metrics.queue_wait.Observe(*assignment.waited_seconds);
+  metrics.busy_workers.Increment();
+  const absl::Cleanup not_busy = [&] { metrics.busy_workers.Decrement(); };
+
+  std::optional<Board::Entry> entry(std::in_place, queue_.board(), claim, [&worker = *worker_] { worker.Kill(); });
+  Send(worker_->socket(), {.signal = Signal::kWork, .part = assignment.part}, assignment.request);
+  // A cancellation between the claim and the entry found nothing to stop.
+  const absl::StatusOr<bool> wanted =
+      queue_.database().Read([&](Connection& sql) -> absl::StatusOr<bool> { return store::Holds(sql, claim); });
+  if (!wanted.value_or(true)) worker_->Kill();
+
+  // Each chunk is committed when the next comes, so no write is long; the last shares the commit that ends the part.
+  std::string chunk;
+  int64_t chunks = 0;
+  absl::Status stored;
+  while (stored.ok()) {
+    worker_->AwaitFrame();
+    std::optional<Frame> frame = Receive(worker_->socket());
+    if (!frame) {
+      entry.reset();
+      return WorkerLost(assignment);
+    }
+    if (frame->signal == Signal::kProgress) {
+      entry->Report(Unpack<v1::Job::Progress>(*frame));
+    } else if (frame->signal == Signal::kChunk) {
+      if (chunks > 0) {
+        stored = queue_.database().Write([&](Connection& sql) {
+          store::AddResultChunk(sql, claim, chunks - 1, chunk);
+          return absl::OkStatus();
+        });
+      }
+      chunk = std::move(frame->message);
+      ++chunks;
+    } else {
+      entry.reset();
+      if (frame->signal == Signal::kFailed) return queue_.Fail(claim, Unpack<v1::Error>(*frame));
+      stored = Finish(assignment, *frame, chunks, chunk);
+      if (stored.ok()) return stored;
+    }
+  }
+  worker_->Kill();
+  spdlog::error("job {}: cannot store its result: {}", claim.job, std::string(stored.message()));
+  return queue_.Fail(claim, wire::ToWire(stored));
+}
+
+absl::Status Runner::Finish(const store::Assignment& assignment, const Frame& done, int64_t chunks,
+                            const std::string& last) {
+  const auto head = Unpack<v1::JobResult>(done);
+  queue_.metrics().PartFinished(head.timing(), done.compiler);
+  bool succeeded = false;
+  absl::Status status = Exchange([&](Connection& sql) {
+    store::AddResultChunk(sql, assignment.claim, chunks - 1, last);
+    succeeded = store::FinishPart(sql, assignment.claim, head);
+    return absl::OkStatus();
+  });
+  if (status.ok() && succeeded) queue_.metrics().JobEnded(assignment.kind, v1::Job::SUCCEEDED);
+  queue_.board().Announce(assignment.claim.job);
+  return status;
+}
+
+absl::Status Runner::WorkerLost(const store::Assignment& assignment) {
+  const WorkerEnd end = Bury();
+  const auto fail = [&](absl::StatusCode code, std::string_view reason, const std::string& message) {
+    spdlog::warn("job {} failed: {}", assignment.claim.job, message);
+    return queue_.Fail(assignment.claim, wire::ToWire(wire::Failure(code, reason, message)));
+  };
+  using enum WorkerEnd::Cause;
+  if (end.cause == kTimeLimit) {
+    return fail(absl::StatusCode::kDeadlineExceeded, "TIME_LIMIT",
+                fmt::format("the job needed more than the server's --time-limit of {} seconds", options_.time_limit));
+  }
+  const bool crashed = end.cause != kKilled;
+  if (!crashed || assignment.crashes + 1 < kMostCrashes) return Release(assignment.claim, crashed);
+  const std::string message =
+      fmt::format("the job brought down its worker {} times; the last time, {}", kMostCrashes, end.description);
+  return end.cause == kOutOfMemory ? fail(absl::StatusCode::kResourceExhausted, "OUT_OF_MEMORY", message)
+                                   : fail(absl::StatusCode::kInternal, "WORKER_CRASHED", message);
+}
+
+absl::Status Runner::Release(const store::Claim& claim, bool crashed) {
+  absl::Status status = queue_.dispatcher().Offer([&](Connection& sql) {
+    store::ReleasePart(sql, claim, crashed);
+    return absl::OkStatus();
+  });
+  queue_.board().Announce(claim.job);
+  return status;
+}
+
+absl::Status Runner::Exchange(Dispatcher::Transaction change) {
+  const int64_t version = queue_.dispatcher().version();
+  absl::StatusOr<std::optional<store::Assignment>> next = queue_.dispatcher().Exchange(change);
+  if (!next.ok()) return next.status();
+  next_ = *std::move(next);
+  if (!next_) empty_at_ = version;
+  return absl::OkStatus();
+}
+
+WorkerEnd Runner::Bury() {
+  WorkerEnd end = worker_->Reap();
+  worker_.reset();
+  queue_.metrics().workers.Decrement();
+  queue_.metrics().workers_ended.Add({{"cause", kCauseLabels.at(static_cast<size_t>(end.cause))}}).Increment();
+  spdlog::log(end.cause == WorkerEnd::Cause::kKilled ? spdlog::level::info : spdlog::level::warn, "a worker ended: {}",
+              end.description);
+  return end;
+}
+
+}  // namespace understudy::jobs

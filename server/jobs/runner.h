@@ -1,0 +1,43 @@
+// Keeps one worker process running, feeds it parts of jobs, and stores what comes back.
+#pragma once
+
+#include <absl/synchronization/notification.h>
+
+#include <memory>
+#include <optional>
+
+#include "jobs/link.h"
+#include "jobs/queue.h"
+#include "jobs/worker_process.h"
+
+namespace understudy::jobs {
+
+// A job fails once one of its parts has brought down its worker this many times.
+inline constexpr int kMostCrashes = 3;
+
+class Runner {
+ public:
+  Runner(Queue& queue, WorkerOptions options) : queue_(queue), options_(std::move(options)) {}
+
+  // Returns, with its worker gone and its part back in the queue, once the queue's board is closed and `stop` is set.
+  void Run(const absl::Notification& stop);
+
+ private:
+  absl::Status EnsureWorker();
+  // Runs a part to whatever end it comes to, and records that.
+  absl::Status RunPart(const store::Assignment& assignment);
+  absl::Status Finish(const store::Assignment& assignment, const Frame& done, int64_t chunks, const std::string& last);
+  absl::Status WorkerLost(const store::Assignment& assignment);
+  absl::Status Release(const store::Claim& claim, bool crashed);
+  // Commits `change` and claims the next part.
+  absl::Status Exchange(Dispatcher::Transaction change);
+  WorkerEnd Bury();
+
+  Queue& queue_;
+  const WorkerOptions options_;
+  std::unique_ptr<WorkerProcess> worker_;
+  std::optional<store::Assignment> next_;
+  std::optional<int64_t> empty_at_;  // The dispatcher's version when there was last nothing to claim.
+};
+
+}  // namespace understudy::jobs

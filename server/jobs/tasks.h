@@ -1,0 +1,20 @@
+// The tasks and plants that requests hold.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "model/task.h"
+#include "store/database.h"
+#include "understudy/v1/planning.pb.h"
+
+namespace understudy::jobs {
+
+// Checks the plant, and copies its name, revision and file into the choice, so that a job no longer needs the store.
+absl::Status Pin(store::Database& database, v1::PlantChoice& plant);
+// The same for a task's plant, and checks the task.
+absl::Status Pin(store::Database& database, v1::Task& task);
+
+// A pinned task with the request's changes applied. The last few files are remembered, so reading one again is cheap.
+absl::StatusOr<model::Task> ReadTask(const v1::Task& task);
+
+}  // namespace understudy::jobs

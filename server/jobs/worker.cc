@@ -1,0 +1,105 @@
+#include "jobs/worker.h"
+
+#include <absl/time/time.h>
+#include <fmt/format.h>
+#include <malloc.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+
+#include <csignal>
+#include <fstream>
+#include <utility>
+
+#include "base/stopwatch.h"
+#include "jobs/kinds.h"
+#include "jobs/link.h"
+#include "wire/error.h"
+#include "wire/pieces.h"
+
+namespace understudy::jobs {
+namespace {
+
+constexpr std::string_view kWorkerFlag = "--worker";
+constexpr double kSecondsBetweenReports = 0.02;
+
+void Tell(const FrameHeader& header, const google::protobuf::Message& message) {
+  if (!Send(kWorkerSocket, header, message.SerializeAsString())) _exit(0);
+}
+
+// A job that is over before the first report is due costs the server no wake-up.
+Observer ProgressReporter() {
+  return [since_report = Stopwatch()](const Progress& progress) mutable {
+    if (since_report.Seconds() < kSecondsBetweenReports) return true;
+    since_report = {};
+    v1::Job::Progress message;
+    if (progress.total > 0) message.set_fraction(progress.done / progress.total);
+    message.set_stage(std::string(progress.stage));
+    Tell({.signal = Signal::kProgress}, message);
+    return true;
+  };
+}
+
+absl::StatusOr<v1::JobResult> Run(const Frame& work, symbolic::Compiler& compiler) {
+  v1::JobRequest request;
+  if (!request.ParseFromString(work.message)) return absl::DataLossError("the job's stored request is damaged");
+  const absl::StatusOr<Kind> kind = KindOf(request);
+  if (!kind.ok()) return kind.status();
+  return kind->run(request, {.compiler = compiler, .observer = ProgressReporter(), .part = work.part});
+}
+
+void Serve(const Frame& work, symbolic::Compiler& compiler) {
+  const symbolic::CompilerStatistics before = compiler.statistics();
+  absl::StatusOr<v1::JobResult> result = Run(work, compiler);
+  if (!result.ok()) {
+    Tell({.signal = Signal::kFailed}, wire::ToWire(result.status()));
+    return;
+  }
+  const symbolic::CompilerStatistics& after = compiler.statistics();
+  const symbolic::CompilerStatistics used{.compilations = after.compilations - before.compilations,
+                                          .disk_hits = after.disk_hits - before.disk_hits,
+                                          .memory_hits = after.memory_hits - before.memory_hits,
+                                          .seconds = after.seconds - before.seconds};
+  v1::JobResult head;
+  head.set_server_version(std::string(ServerVersion()));
+  head.set_vector_width(compiler.lanes());
+  head.set_allocated_timing(result->release_timing());
+  head.mutable_timing()->set_compile_seconds(used.seconds);
+  wire::SplitResult(*std::move(result), [](const v1::JobEvent& event) { Tell({.signal = Signal::kChunk}, event); });
+  Tell({.signal = Signal::kDone, .compiler = used}, head);
+}
+
+// Gives way to the server, and to its robots' streams, for both CPU and memory.
+void StepBack() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // A server that died before this leaves the socket closed.
+  prctl(PR_SET_NAME, "understudy-work");
+  setpriority(PRIO_PROCESS, 0, 19);
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
+}
+
+}  // namespace
+
+std::string_view ServerVersion() { return UNDERSTUDY_VERSION; }
+
+std::vector<std::string> WorkerArguments(const WorkerOptions& options) {
+  return {"understudy-server", std::string(kWorkerFlag), options.kernel_cache, fmt::format("{}", options.time_limit)};
+}
+
+bool IsWorker(std::span<char*> arguments) { return arguments.size() == 4 && arguments[1] == kWorkerFlag; }
+
+int RunWorker(std::span<char*> arguments) {
+  StepBack();
+  symbolic::Compiler compiler({.cache_folder = arguments[2]});
+  const itimerval time_limit{.it_value = absl::ToTimeval(absl::Seconds(std::stod(arguments[3])))};
+  if (!Send(kWorkerSocket, {.signal = Signal::kReady})) return 1;
+  while (const std::optional<Frame> work = Receive(kWorkerSocket)) {
+    setitimer(ITIMER_PROF, &time_limit, nullptr);
+    const Stopwatch stopwatch;
+    Serve(*work, compiler);
+    // An idle worker should not keep a large job's memory, but a small job should not pay for giving it back.
+    if (stopwatch.Seconds() > 0.1) malloc_trim(0);
+  }
+  return 0;
+}
+
+}  // namespace understudy::jobs

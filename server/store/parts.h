@@ -1,0 +1,58 @@
+// The queue of jobs' parts, as workers see it. For use within a transaction.
+//
+// A part is claimed under a lease. Every write for it names the claim, and changes nothing once that claim has been
+// revoked, by cancellation or because the part was released. So a job has one result however its workers end.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/connection.h"
+#include "understudy/v1/jobs.pb.h"
+
+namespace understudy::store {
+
+struct Claim {
+  int64_t job = 0;
+  int64_t part = 0;
+  int64_t attempt = 0;
+};
+
+struct PartOfJob {
+  int64_t first_item = 0;  // Where its share of the job's items, such as starts, begins.
+  int64_t count = 1;       // Of the job's parts.
+};
+
+struct Assignment {
+  Claim claim;
+  std::string kind;
+  std::string request;  // A JobRequest.
+  PartOfJob part;
+  int64_t crashes = 0;                   // Of the part's earlier attempts.
+  std::optional<double> waited_seconds;  // Set when this is the job's first claim.
+};
+
+// The next part: by priority, then jobs' first parts before the others, so that a large job cannot hold up a small one
+// for longer than one part, then the oldest.
+std::optional<Assignment> ClaimPart(Connection& sql, std::string_view holder, int64_t lease_end);
+
+bool Holds(Connection& sql, const Claim& claim);
+void RenewLease(Connection& sql, const Claim& claim, int64_t lease_end);
+// The claims whose leases end before `time`.
+std::vector<Claim> LapsedClaims(Connection& sql, int64_t time);
+bool AnyPartWaits(Connection& sql);
+int64_t CountWaitingParts(Connection& sql);
+
+// `chunk` is a JobEvent. Nobody sees it until the job has succeeded.
+void AddResultChunk(Connection& sql, const Claim& claim, int64_t number, std::string_view chunk);
+
+// `head` holds the part's version, vector width and timing. True if this made the job succeed.
+bool FinishPart(Connection& sql, const Claim& claim, v1::JobResult head);
+
+// Puts the part back in the queue, without the chunks of this attempt.
+void ReleasePart(Connection& sql, const Claim& claim, bool crashed);
+
+}  // namespace understudy::store

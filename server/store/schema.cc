@@ -1,0 +1,119 @@
+#include "store/schema.h"
+
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <string>
+
+namespace understudy::store {
+namespace {
+
+// Migration i takes the schema from version i to i + 1. One that has been released never changes.
+// Statements end at a semicolon, so comments hold none. Times are microseconds since 1970, and 0 is "not yet".
+constexpr std::array kMigrations = {R"sql(
+CREATE TABLE schema_version (version BIGINT NOT NULL);
+INSERT INTO schema_version VALUES (0);
+
+CREATE TABLE tokens (
+  name TEXT PRIMARY KEY,
+  digest BLOB NOT NULL UNIQUE
+);
+
+-- A name outlives its revisions, so that their numbers are never used again.
+CREATE TABLE plant_names (
+  name TEXT PRIMARY KEY,
+  last_revision BIGINT NOT NULL,
+  builtin_digest BLOB NOT NULL  -- Of the built-in file that was last seeded.
+);
+CREATE TABLE plants (
+  name TEXT NOT NULL REFERENCES plant_names,
+  revision BIGINT NOT NULL,
+  owner TEXT NOT NULL,  -- Empty for a built-in revision.
+  created BIGINT NOT NULL,
+  summary BLOB NOT NULL,  -- A Plant message with what the file tells.
+  file BLOB NOT NULL,  -- A Source message.
+  PRIMARY KEY (name, revision)
+);
+
+CREATE TABLE jobs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  owner TEXT NOT NULL,
+  request_id TEXT NOT NULL,
+  request_digest BLOB NOT NULL,
+  kind TEXT NOT NULL,
+  title TEXT NOT NULL,
+  plant TEXT NOT NULL,
+  plant_revision BIGINT NOT NULL,
+  priority BIGINT NOT NULL,
+  state BIGINT NOT NULL,  -- A Job.State.
+  parts BIGINT NOT NULL,
+  parts_done BIGINT NOT NULL DEFAULT 0,
+  attempts BIGINT NOT NULL DEFAULT 0,
+  created BIGINT NOT NULL,
+  started BIGINT NOT NULL DEFAULT 0,
+  ended BIGINT NOT NULL DEFAULT 0,
+  error BLOB NOT NULL DEFAULT '',  -- An Error message.
+  result_head BLOB NOT NULL DEFAULT ''  -- A JobResult message with the version, vector width and timing.
+);
+CREATE INDEX jobs_by_state ON jobs (state, id);
+CREATE UNIQUE INDEX jobs_by_request_id ON jobs (owner, request_id) WHERE request_id <> '';
+
+-- The queue. It holds unfinished parts only, so it does not grow with the history.
+CREATE TABLE parts (
+  job BIGINT NOT NULL REFERENCES jobs,
+  part BIGINT NOT NULL,
+  first_item BIGINT NOT NULL,
+  priority BIGINT NOT NULL,
+  turn BIGINT NOT NULL,  -- 0 for a job's first part and 1 for the others.
+  attempt BIGINT NOT NULL DEFAULT 0,  -- Counts claims, and fences off every claim but the last.
+  crashes BIGINT NOT NULL DEFAULT 0,
+  lease_end BIGINT NOT NULL DEFAULT 0,  -- 0 while it waits.
+  holder TEXT NOT NULL DEFAULT '',
+  PRIMARY KEY (job, part)
+);
+CREATE INDEX parts_in_order ON parts (lease_end, priority DESC, turn, job, part);
+
+-- All that can be large. `role` is a ChunkRole.
+CREATE TABLE chunks (
+  job BIGINT NOT NULL,
+  role BIGINT NOT NULL,
+  part BIGINT NOT NULL,
+  number BIGINT NOT NULL,
+  data BLOB NOT NULL,
+  PRIMARY KEY (job, role, part, number)
+);
+
+-- Jobs whose chunks, from `first_role` on, are still to be erased.
+CREATE TABLE discarded (
+  job BIGINT PRIMARY KEY,
+  first_role BIGINT NOT NULL
+);
+)sql"};
+
+int64_t Version(Connection& sql) {
+  if (sql.Number("SELECT COUNT(*) FROM sqlite_master WHERE name = 'schema_version'") == 0) return 0;
+  return sql.Number("SELECT COALESCE(MAX(version), 0) FROM schema_version");
+}
+
+}  // namespace
+
+absl::Status CheckSchema(Connection& sql) {
+  const int64_t version = Version(sql);
+  if (version <= std::ssize(kMigrations)) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      fmt::format("the database has schema version {}, but this server knows only up to {}: use a newer server",
+                  version, kMigrations.size()));
+}
+
+absl::Status UpgradeSchema(Connection& sql) {
+  for (int64_t version = Version(sql); version < std::ssize(kMigrations); ++version) {
+    for (const absl::string_view statement : absl::StrSplit(kMigrations.at(version), ';', absl::SkipWhitespace())) {
+      sql.Execute(std::string(statement));
+    }
+    sql.Execute("UPDATE schema_version SET version = ?", {version + 1});
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace understudy::store

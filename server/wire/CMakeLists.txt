@@ -1,0 +1,2 @@
+understudy_library(wire PUBLIC understudy_proto understudy_simulation)
+target_precompile_headers(understudy_wire REUSE_FROM understudy_proto)
