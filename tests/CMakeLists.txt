@@ -13,3 +13,4 @@ target_precompile_headers(understudy_testing PRIVATE <absl/container/flat_hash_m
 target_compile_options(understudy_testing PUBLIC -O0)
 
 understudy_test(model understudy_model)
+understudy_test(recording understudy_recording ${MATIO_LIBRARY})
