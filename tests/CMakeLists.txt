@@ -14,3 +14,4 @@ target_compile_options(understudy_testing PUBLIC -O0)
 
 understudy_test(model understudy_model)
 understudy_test(recording understudy_recording ${MATIO_LIBRARY})
+understudy_test(report understudy_report)

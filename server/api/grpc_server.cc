@@ -11,6 +11,7 @@
 #include "api/gate.h"
 #include "api/jobs_service.h"
 #include "api/plants_service.h"
+#include "api/report_service.h"
 
 namespace understudy::api {
 namespace {
@@ -18,6 +19,7 @@ namespace {
 constexpr std::array kServices = {
     MakeJobsService,
     MakePlantsService,
+    MakeReportsService,
 };
 
 constexpr int kLargestRequest = 64 << 20;

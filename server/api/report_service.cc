@@ -1,0 +1,41 @@
+#include "api/report_service.h"
+
+#include "store/results.h"
+#include "understudy/v1/report.grpc.pb.h"
+#include "wire/pieces.h"
+#include "wire/report.h"
+
+namespace understudy::api {
+namespace {
+
+class ReportsService final : public v1::Reports::Service {
+ public:
+  explicit ReportsService(const Backend& backend) : backend_(backend) {}
+
+  grpc::Status GetReport(grpc::ServerContext* context, const v1::GetReportRequest* request,
+                         grpc::ServerWriter<v1::ReportPiece>* writer) override {
+    return Serve(backend_, *context, [&](const Caller&) {
+      bool heard = true;
+      wire::ReportWriter report(*request, [&](const v1::ReportPiece& piece) { heard = heard && writer->Write(piece); });
+      wire::PieceJoiner joiner;
+      absl::Status status =
+          store::StreamResult(backend_.database, request->job(), report.view(), [&](v1::JobEvent event, bool) {
+            if (const std::optional<v1::JobResult> piece = joiner.Add(std::move(event))) report.Add(*piece);
+            return heard;
+          });
+      if (!heard) return absl::CancelledError("the client has gone");
+      return status.ok() ? report.Finish() : status;
+    });
+  }
+
+ private:
+  const Backend backend_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeReportsService(const Backend& backend) {
+  return std::make_unique<ReportsService>(backend);
+}
+
+}  // namespace understudy::api

@@ -1,0 +1,68 @@
+#include "report/csv.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/compile.h>
+
+#include <cmath>
+
+namespace understudy::report {
+namespace {
+
+constexpr size_t kLongestCell = 25;  // ",-1.2345678901234567e-308"
+
+char* WriteNumber(char* out, double value) {
+  return std::isnan(value) ? out : fmt::format_to(out, FMT_COMPILE("{}"), value);
+}
+
+std::string CellText(double value) {
+  std::array<char, kLongestCell> digits;
+  return {digits.data(), WriteNumber(digits.data(), value)};
+}
+
+std::string CellText(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  return '"' + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + '"';
+}
+
+}  // namespace
+
+std::string RenderCsv(const Table& table) {
+  std::string text;
+  const auto write_row = [&](const auto& row, const auto& cell_text) {
+    for (size_t i = 0; i < row.size(); ++i) text += (i == 0 ? "" : ",") + cell_text(row[i]);
+    text += '\n';
+  };
+  write_row(table.headings, [](const Heading& heading) { return CellText(WithUnit(heading.name, heading.unit)); });
+  for (const std::vector<Cell>& row : table.rows) {
+    write_row(row,
+              [](const Cell& cell) { return std::visit([](const auto& value) { return CellText(value); }, cell); });
+  }
+  return text;
+}
+
+RecordingCsv::RecordingCsv(const Layout& layout) : text_("trial,t") {
+  for (const std::vector<Signal>* signals : {&layout.states, &layout.controls, &layout.outputs}) {
+    for (const Signal& signal : *signals) text_ += ',' + CellText(signal.name);
+  }
+  text_ += '\n';
+  for (int step = 0; step <= layout.steps; ++step) times_.push_back(',' + CellText(layout.Time(step)));
+}
+
+void RecordingCsv::Add(const Trajectory& trajectory) {
+  const std::string trial = std::to_string(trials_++);
+  const auto& [states, controls, outputs] = trajectory;
+  std::vector<char> cells(kLongestCell * (states.cols() + controls.cols() + outputs.cols()));
+  for (int row = 0; row < times_.size(); ++row) {
+    char* out = cells.data();
+    for (const Matrix* matrix : {&states, &controls, &outputs}) {
+      for (int column = 0; column < matrix->cols(); ++column) {
+        *out++ = ',';
+        if (row < matrix->rows()) out = WriteNumber(out, (*matrix)(row, column));
+      }
+    }
+    text_.append(trial).append(times_[row]).append(cells.data(), out - cells.data()).push_back('\n');
+  }
+}
+
+}  // namespace understudy::report

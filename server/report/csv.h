@@ -1,0 +1,34 @@
+// CSV as RFC 4180 has it, but with LF line ends. Numbers have the fewest digits that read back exactly, and NaN is an
+// empty cell.
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "report/table.h"
+#include "report/trajectory.h"
+
+namespace understudy::report {
+
+// Text that a spreadsheet would run as a formula gets an apostrophe in front.
+std::string RenderCsv(const Table& table);
+
+// Writes a clean recording, trial by trial: `trial`, `t`, then states, controls and outputs.
+class RecordingCsv {
+ public:
+  explicit RecordingCsv(const Layout& layout);
+
+  void Add(const Trajectory& trajectory);
+  int trials() const { return trials_; }
+
+  // The text since the last call, which begins with the header.
+  std::string Take() { return std::exchange(text_, ""); }
+  size_t size() const { return text_.size(); }
+
+ private:
+  std::vector<std::string> times_;  // With the comma before each.
+  std::string text_;
+  int trials_ = 0;
+};
+
+}  // namespace understudy::report
