@@ -14,6 +14,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(server)
+add_subdirectory(clients/cli)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,69 @@
+// Declares commands and their options. This keeps CLI11, which is slow to compile, in one source file.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}  // namespace CLI
+
+namespace understudy::cli {
+
+class Session;
+
+class Command {
+ public:
+  // Returns whether the work succeeded, or throws a Failure.
+  using Action = std::function<bool(Session&)>;
+
+  static Command Program(const std::string& description);
+  Command Add(const std::string& name, const std::string& description);
+
+  // A value that lives as long as the program, for options to be read into.
+  template <class T>
+  T& Make() {
+    auto value = std::make_shared<T>();
+    tree_->values.push_back(value);
+    return *value;
+  }
+
+  // `name` is "--tolerance", or "TASK" for an argument, which is required. `placeholder` stands for an option's value
+  // in the help. T may be a string, int, int64_t, uint64_t or double, an optional int or double, or a vector of
+  // strings.
+  template <class T>
+  void Option(const std::string& name, const std::string& placeholder, T& value, const std::string& help);
+  template <class T>
+  void Argument(const std::string& name, T& value, const std::string& help) {
+    Option(name, "", value, help);
+  }
+  void Flag(const std::string& name, bool& value, const std::string& help);
+  void Does(Action action);
+
+  // Of the program. The chosen command's action; empty if help or the version was asked for, and has been printed.
+  Action Parse(int count, char** arguments);
+
+ private:
+  struct Tree {
+    std::shared_ptr<CLI::App> program;
+    std::vector<std::shared_ptr<void>> values;
+    Action chosen;
+  };
+
+  Command(std::shared_ptr<Tree> tree, CLI::App* app) : tree_(std::move(tree)), app_(app) {}
+
+  std::shared_ptr<Tree> tree_;
+  CLI::App* app_;
+};
+
+// Each is in a file of its own, and main() lists them.
+void AddPlanCommand(Command& program);
+void AddSimulateCommand(Command& program);
+void AddPlantsCommands(Command& program);
+void AddJobsCommands(Command& program);
+
+}  // namespace understudy::cli

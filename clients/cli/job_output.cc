@@ -1,0 +1,100 @@
+#include "cli/job_output.h"
+
+#include <fmt/format.h>
+
+#include "cli/json.h"
+#include "cli/terminal.h"
+#include "understudy/v1/report.grpc.pb.h"
+
+namespace understudy::cli {
+namespace {
+
+constexpr int kMostRowsShown = 40;
+
+}  // namespace
+
+void OutputOptions::AddTo(Command& command) {
+  command.Option("--out", "CSV", recording, "Save the trajectories as a recording");
+  command.Option("--table", "CSV", table, "Save the first table");
+  command.Option("--plot", "SVG", plot, "Save the main figure");
+  command.Option("--figure", "NAME,...", figures, "Plot these instead, such as outputs, convergence, costs or all");
+  command.Flag("--all", all_rows, fmt::format("Show every row of a table, not just the first {}", kMostRowsShown));
+}
+
+JobOutput::JobOutput(const OutputOptions& options) : options_(options) {
+  if (!options.figures.empty() && options.plot.empty()) throw UsageFailure("--figure needs --plot SVG");
+  const std::filesystem::path extension = std::filesystem::path(options.plot).extension();
+  if (extension == ".png" || extension == ".pdf" || extension == ".jpg") {
+    throw UsageFailure("--plot writes SVG; name the file .svg, and convert it with a tool such as rsvg-convert");
+  }
+  if (!options.recording.empty()) recording_.emplace(options.recording);
+  if (!options.table.empty()) table_.emplace(options.table);
+  if (!options.plot.empty()) plot_.emplace(options.plot);
+}
+
+bool JobOutput::Show(Session& session, const v1::Job& job, const v1::JobResult& result) {
+  Fetch(session, job.id());
+  for (std::optional<OutputFile>* file : {&recording_, &table_, &plot_}) {
+    if (file->has_value()) (*file)->Commit();
+  }
+  session.json() ? PrintJson(job, result) : PrintText(job);
+  for (const std::string& warning : verdict_.warnings()) Tell("warning: " + warning);
+  for (const std::string& failure : verdict_.failures()) Tell("error: " + failure);
+  return verdict_.failures().empty();
+}
+
+void JobOutput::Fetch(Session& session, int64_t job) {
+  v1::GetReportRequest request;
+  request.set_job(job);
+  request.set_tables(!session.json());
+  request.set_recording_csv(recording_.has_value());
+  request.set_table_csv(table_.has_value());
+  request.set_svg(plot_.has_value());
+  for (const std::string& name : options_.figures) request.add_figure_names(ValidUtf8(name));
+  session.Stream(&v1::Reports::Stub::GetReport, request, [&](v1::ReportPiece& piece) {
+    if (piece.has_recording_csv() && recording_) recording_->Write(piece.recording_csv());
+    if (piece.has_table_csv() && table_) table_->Write(piece.table_csv());
+    if (piece.has_svg() && plot_) plot_->Write(piece.svg());
+    if (piece.has_verdict()) verdict_ = piece.verdict();
+    if (!piece.has_table()) return;
+    if (tables_.empty() || tables_.back().name() != piece.table().name()) {
+      tables_.push_back(std::move(*piece.mutable_table()));
+    } else {
+      tables_.back().mutable_rows()->MergeFrom(piece.table().rows());
+    }
+  });
+}
+
+void JobOutput::PrintText(const v1::Job& job) const {
+  const std::string revision =
+      job.plant_revision() == 0 ? "from a file" : fmt::format("revision {}", job.plant_revision());
+  Print(fmt::format("Job {}: {} {} on {} ({})\n", job.id(), job.kind(), job.title(), job.plant(), revision));
+  for (const v1::Table& table : tables_) {
+    PrintTable(table, options_.all_rows ? table.rows_size() : kMostRowsShown);
+    Print("");
+  }
+  for (const std::string& sentence : verdict_.summary()) Print(sentence);
+  for (const std::optional<OutputFile>* file : {&recording_, &table_, &plot_}) {
+    if (file->has_value()) Print("Saved " + (*file)->path());
+  }
+}
+
+// The sections of the result, such as its timing and its plans, are laid side by side in one object.
+void JobOutput::PrintJson(const v1::Job& job, const v1::JobResult& result) const {
+  JsonObject object;
+  object.Add("job", job.id()).Add("succeeded", verdict_.failures().empty());
+  object.Add("failures", verdict_.failures()).Add("warnings", verdict_.warnings());
+  for (const auto& [name, value] : std::map(verdict_.values().begin(), verdict_.values().end()))
+    object.Add(name, value);
+  object.Add("plant", job.plant()).Add("plant_revision", job.plant_revision());
+  object.Add("server_version", result.server_version()).Add("vector_width", result.vector_width());
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  v1::JobResult::GetReflection()->ListFields(result, &fields);
+  for (const google::protobuf::FieldDescriptor* field : fields) {
+    if (field->message_type() == nullptr || field->is_repeated()) continue;
+    object.AddFields(v1::JobResult::GetReflection()->GetMessage(result, field), field->name());
+  }
+  object.Print();
+}
+
+}  // namespace understudy::cli

@@ -1,0 +1,45 @@
+// Shows and saves the report on a job of any kind that has succeeded.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "cli/files.h"
+#include "cli/session.h"
+#include "understudy/v1/jobs.pb.h"
+#include "understudy/v1/report.pb.h"
+
+namespace understudy::cli {
+
+struct OutputOptions {
+  void AddTo(Command& command);
+
+  std::string recording;
+  std::string table;
+  std::string plot;
+  std::vector<std::string> figures;
+  bool all_rows = false;
+};
+
+class JobOutput {
+ public:
+  // Checks the files, so make it before the work.
+  explicit JobOutput(const OutputOptions& options);
+
+  // Returns whether the work succeeded. Only JSON needs `result`.
+  bool Show(Session& session, const v1::Job& job, const v1::JobResult& result);
+
+ private:
+  void Fetch(Session& session, int64_t job);
+  void PrintText(const v1::Job& job) const;
+  void PrintJson(const v1::Job& job, const v1::JobResult& result) const;
+
+  const OutputOptions& options_;
+  std::optional<OutputFile> recording_, table_, plot_;
+  std::vector<v1::Table> tables_;
+  v1::Verdict verdict_;
+};
+
+}  // namespace understudy::cli

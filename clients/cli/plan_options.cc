@@ -1,0 +1,63 @@
+#include "cli/plan_options.h"
+
+#include <absl/strings/numbers.h>
+#include <fmt/format.h>
+
+#include "cli/failure.h"
+#include "cli/files.h"
+#include "cli/terminal.h"
+
+namespace understudy::cli {
+namespace {
+
+void ReadAssignments(const std::vector<std::string>& texts, google::protobuf::Map<std::string, double>& values) {
+  for (const std::string& text : texts) {
+    const size_t equals = text.rfind('=');
+    double value = 0;
+    if (equals == std::string::npos || !absl::SimpleAtod(text.substr(equals + 1), &value)) {
+      throw UsageFailure(fmt::format("'{}' is not of the form NAME=NUMBER, with a point for decimals", text));
+    }
+    values[ValidUtf8(text.substr(0, equals))] = value;
+  }
+}
+
+}  // namespace
+
+void TaskOptions::AddTo(Command& command) {
+  command.Argument("TASK", file, "A task file");
+  command.Option("--plant", "PLANT", plant, "A file, NAME or NAME@REVISION, in place of the task's own plant");
+  command.Option("--set", "NAME=X,...", parameters, "Change parameters");
+  command.Option("--weight", "NAME=X,...", weights, "Change the weights of cost terms");
+}
+
+v1::Task TaskOptions::Read() const {
+  v1::Task task;
+  *task.mutable_file() = ReadSource(file);
+  if (!plant.empty()) *task.mutable_plant() = ChoosePlant(plant);
+  ReadAssignments(parameters, *task.mutable_parameters());
+  ReadAssignments(weights, *task.mutable_weights());
+  return task;
+}
+
+void PlanOptions::AddTo(Command& command) {
+  task.AddTo(command);
+  command.Option("--tolerance", "X", tolerance, "The relative cost decrease at which the solver stops");
+  command.Option("--max-iterations", "N", max_iterations, "The most iterations for each start");
+  command.Option("--time-budget", "SECONDS", time_budget, "The solver's time for all starts together");
+  command.Option("--warm-start", "JOB", warm_start, "Begin from the controls that this job found");
+  command.Flag("--ignore-noise", ignore_noise, "Plan as if the plant were quiet");
+}
+
+v1::PlanRequest PlanOptions::Read() const {
+  v1::PlanRequest request;
+  *request.mutable_task() = task.Read();
+  v1::PlanOptions& options = *request.mutable_options();
+  if (tolerance) options.set_tolerance(*tolerance);
+  if (max_iterations) options.set_max_iterations(*max_iterations);
+  if (time_budget) options.set_time_budget_seconds(*time_budget);
+  options.set_ignore_noise(ignore_noise);
+  if (warm_start != 0) request.mutable_warm_start()->set_job(warm_start);
+  return request;
+}
+
+}  // namespace understudy::cli

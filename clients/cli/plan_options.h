@@ -1,0 +1,36 @@
+// The task and the planner's options, as `plan` and `simulate` take them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "understudy/v1/planning.pb.h"
+
+namespace understudy::cli {
+
+struct TaskOptions {
+  void AddTo(Command& command);
+  v1::Task Read() const;
+
+  std::string file;
+  std::string plant;
+  std::vector<std::string> parameters;
+  std::vector<std::string> weights;
+};
+
+struct PlanOptions {
+  void AddTo(Command& command);
+  v1::PlanRequest Read() const;
+
+  TaskOptions task;
+  std::optional<double> tolerance;
+  std::optional<int> max_iterations;
+  std::optional<double> time_budget;
+  int64_t warm_start = 0;
+  bool ignore_noise = false;
+};
+
+}  // namespace understudy::cli

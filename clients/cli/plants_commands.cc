@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/files.h"
+#include "cli/json.h"
+#include "cli/session.h"
+#include "cli/terminal.h"
+#include "understudy/v1/plants.grpc.pb.h"
+
+namespace understudy::cli {
+namespace {
+
+constexpr size_t kListedDescriptionBytes = 70;
+
+bool AddPlant(Session& session, const std::string& file) {
+  v1::AddPlantRequest request;
+  *request.mutable_file() = ReadSource(file);
+  const v1::Plant plant = session.Call(&v1::Plants::Stub::AddPlant, request);
+  if (session.json()) {
+    JsonObject().AddFields(plant).Print();
+  } else {
+    Print(fmt::format("Added {}, revision {}.", plant.name(), plant.revision()));
+  }
+  return true;
+}
+
+std::string Brief(const std::string& description) {
+  if (description.size() <= kListedDescriptionBytes) return description;
+  return description.substr(0, std::min(description.rfind(' ', kListedDescriptionBytes), kListedDescriptionBytes)) +
+         " ...";
+}
+
+bool ListPlants(Session& session, const std::string& name) {
+  v1::ListPlantsRequest request;
+  request.set_name(ValidUtf8(name));
+  std::vector<v1::Plant> plants;
+  do {
+    const v1::ListPlantsResponse page = session.Call(&v1::Plants::Stub::ListPlants, request);
+    plants.insert(plants.end(), page.plants().begin(), page.plants().end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+
+  if (session.json()) {
+    JsonObject().Add("plants", plants).Print();
+    return true;
+  }
+  std::vector<Row> rows = {{"name", "revision", "states", "controls", "description"}};
+  for (const v1::Plant& plant : plants) {
+    rows.push_back({plant.name(), std::to_string(plant.revision()), std::to_string(plant.states_size()),
+                    std::to_string(plant.controls_size()), Brief(plant.description())});
+  }
+  PrintRows(std::move(rows), {false, true, true, true});
+  return true;
+}
+
+void PrintSignals(const std::string& kind, const google::protobuf::RepeatedPtrField<v1::Column>& signals) {
+  if (signals.empty()) return;
+  std::vector<Row> rows = {{kind, "unit", "min", "max"}};
+  for (const v1::Column& signal : signals) {
+    rows.push_back({signal.name(), signal.unit(), signal.has_min() ? fmt::format("{:g}", signal.min()) : "-",
+                    signal.has_max() ? fmt::format("{:g}", signal.max()) : "-"});
+  }
+  Print("");
+  PrintRows(std::move(rows), {false, false, true, true});
+}
+
+void PrintPlant(const v1::Plant& plant) {
+  Print(fmt::format(
+      "{}, revision {}, {}", plant.name(), plant.revision(),
+      plant.builtin() ? "built in" : fmt::format("added by {} on {}", plant.owner(), LocalTime(plant.create_time()))));
+  if (!plant.description().empty()) Print(plant.description());
+  PrintSignals("state", plant.states());
+  PrintSignals("control", plant.controls());
+  std::vector<Row> parameters = {{"parameter", "value"}};
+  for (const v1::Plant::Parameter& parameter : plant.parameters()) {
+    parameters.push_back({parameter.name(), fmt::to_string(parameter.value())});
+  }
+  if (parameters.size() > 1) {
+    Print("");
+    PrintRows(std::move(parameters));
+  }
+  std::string outputs;
+  for (const v1::Column& output : plant.outputs()) outputs += " " + output.name();
+  Print(fmt::format("\nOutputs:{}\nNoise processes: {}", outputs.empty() ? " none" : outputs, plant.noise_processes()));
+}
+
+template <class Request>
+Request PlantRequest(const std::string& argument) {
+  const v1::PlantChoice choice = NamedPlant(argument);
+  Request request;
+  request.set_name(choice.name());
+  request.set_revision(choice.revision());
+  return request;
+}
+
+bool ShowPlant(Session& session, const std::string& name, bool source) {
+  const v1::Plant plant = session.Call(&v1::Plants::Stub::GetPlant, PlantRequest<v1::GetPlantRequest>(name));
+  if (session.json()) {
+    JsonObject().AddFields(plant).Print();
+  } else if (source) {
+    const std::string text = isatty(STDOUT_FILENO) == 0 ? plant.file().content() : Printable(plant.file().content());
+    std::fwrite(text.data(), 1, text.size(), stdout);
+  } else {
+    PrintPlant(plant);
+  }
+  return true;
+}
+
+bool DeletePlant(Session& session, const std::string& name) {
+  session.Call(&v1::Plants::Stub::DeletePlant, PlantRequest<v1::DeletePlantRequest>(name));
+  session.json() ? JsonObject().Add("deleted", name).Print() : Print(fmt::format("Deleted {}.", name));
+  return true;
+}
+
+}  // namespace
+
+void AddPlantsCommands(Command& program) {
+  Command plants = program.Add("plants", "Add, list, show and delete the plants on the server");
+  auto& name = plants.Make<std::string>();
+  auto& source = plants.Make<bool>();
+
+  Command add = plants.Add("add", "Store a plant file; a name that exists gets a new revision");
+  add.Argument("FILE", name, "A plant file");
+  add.Does([&](Session& session) { return AddPlant(session, name); });
+
+  Command list = plants.Add("list", "List the newest revision of each plant");
+  list.Option("--revisions", "NAME", name, "List every revision of this plant instead");
+  list.Does([&](Session& session) { return ListPlants(session, name); });
+
+  Command show = plants.Add("show", "Show a plant's signals and parameters");
+  show.Argument("NAME", name, "NAME for the newest revision, or NAME@REVISION");
+  show.Flag("--source", source, "Print its file instead");
+  show.Does([&](Session& session) { return ShowPlant(session, name, source); });
+
+  Command remove = plants.Add("delete", "Delete a plant; jobs keep their own copy");
+  remove.Argument("NAME", name, "NAME for every revision, or NAME@REVISION");
+  remove.Does([&](Session& session) { return DeletePlant(session, name); });
+}
+
+}  // namespace understudy::cli

@@ -1,0 +1,59 @@
+// What every command works with: the connection to the server, and the kind of output that the user wants.
+#pragma once
+
+#include <grpcpp/grpcpp.h>
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "cli/failure.h"
+#include "understudy/v1/common.pb.h"
+
+namespace understudy::cli {
+
+class Session {
+ public:
+  explicit Session(bool json) : json_(json) {}
+
+  bool json() const { return json_; }
+
+  // As in Call(&v1::Jobs::Stub::GetJob, request). Throws a Failure unless the call succeeds.
+  template <class Stub, class Request, class Response>
+  Response Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*), const Request& request) {
+    Stub stub(Channel());
+    const std::unique_ptr<grpc::ClientContext> context = NewContext();
+    context->set_deadline(std::chrono::system_clock::now() + kCallTimeout);
+    Response response;
+    Check((stub.*method)(context.get(), request, &response));
+    return response;
+  }
+
+  // Likewise for a method that answers with a stream, each message of which goes to `receive`.
+  template <class Stub, class Request, class Response>
+  void Stream(std::unique_ptr<grpc::ClientReader<Response>> (Stub::*method)(grpc::ClientContext*, const Request&),
+              const Request& request, const auto& receive) {
+    Stub stub(Channel());
+    const std::unique_ptr<grpc::ClientContext> context = NewContext();
+    const std::unique_ptr<grpc::ClientReader<Response>> reader = (stub.*method)(context.get(), request);
+    for (Response response; reader->Read(&response);) receive(response);
+    Check(reader->Finish());
+  }
+
+ private:
+  static constexpr std::chrono::seconds kCallTimeout{60};
+
+  // Connects when first called, which must be before other threads use the session.
+  std::shared_ptr<grpc::Channel> Channel();
+  std::unique_ptr<grpc::ClientContext> NewContext() const;
+  void Check(const grpc::Status& status) const;
+
+  bool json_;
+  std::string address_;
+  std::string token_;
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+Failure ToFailure(const v1::Error& error);
+
+}  // namespace understudy::cli
