@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "planning/equations.h"
+#include "planning/penalties.h"
 #include "symbolic/derivatives.h"
 #include "symbolic/traverse.h"
 
@@ -31,26 +32,31 @@ std::string When(const Problem& problem, const Plan& plan, int k) {
   return fmt::format("at step {} (t = {:.6g} s)", k, k * problem.duration / static_cast<double>(plan.controls.rows()));
 }
 
-}  // namespace
-
-std::string Explainer::Explain(const Problem& problem, const Plan& plan) {
+std::string WhyItStopped(const Plan& plan) {
   switch (plan.stop) {
-    case Stop::kConverged:
-      return "";
     case Stop::kIterationLimit:
       return fmt::format("stopped at the limit of {} iterations", plan.iterations());
     case Stop::kTimeBudget:
       return fmt::format("the time budget ran out after {} iterations", plan.iterations());
-    case Stop::kStalled:
-      return "no step lowers the cost, although its slope is not zero; a kink (abs, min, max) or a step too coarse for "
-             "the dynamics can cause this";
     case Stop::kInfeasible:
-      return fmt::format("{} is still broken by {:.3g} {}", plan.violation.name, plan.violation.amount,
-                         When(problem, plan, plan.violation.step));
-    case Stop::kNotFinite:
-      break;
+      return "found no plan within the limits";
+    default:
+      return "no step lowers the cost, although its slope is not zero, as at a kink (abs, min, max) or when the steps "
+             "are too coarse for the dynamics";
   }
-  return FindFault(problem, plan);
+}
+
+}  // namespace
+
+std::string Explainer::Explain(const Problem& problem, const Plan& plan) {
+  if (plan.converged()) return "";
+  if (plan.stop == Stop::kNotFinite) return FindFault(problem, plan);
+  std::string text = WhyItStopped(plan);
+  if (plan.violation.amount > Penalties::kFeasible) {
+    text += fmt::format("; {} is broken by {:.3g} {}", plan.violation.name, plan.violation.amount,
+                        When(problem, plan, plan.violation.step));
+  }
+  return text;
 }
 
 void Explainer::Prepare() {

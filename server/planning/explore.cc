@@ -18,13 +18,6 @@ constexpr double kNearCost = 1e-3;
 constexpr double kWildCost = 3;
 constexpr int kMostShrinkings = 6;
 
-// Whether the cost behaved like its quadratic model all the way.
-bool WentSmoothly(const Plan& plan) {
-  const auto shortened = [](const Iteration& iteration) { return iteration.step < 1 || iteration.second_order; };
-  return plan.converged() &&
-         (plan.iterations() < 2 || std::none_of(plan.history.begin() + 1, plan.history.end() - 1, shortened));
-}
-
 // A random curve for each control. Successive numbers vary its size and how often it turns.
 Matrix Perturbation(const Matrix& controls, const model::Task& task, int number) {
   Matrix curves(controls.rows(), controls.cols());
@@ -65,7 +58,7 @@ class Explorer {
     const int limit = automatic ? kMostAutomaticGuesses : options_.guesses;
     std::vector<size_t> open;
     for (size_t i = 0; i < plans.size(); ++i) {
-      const bool needless = automatic && (problems[i].guess.size() > 0 || WentSmoothly(plans[i]));
+      const bool needless = automatic && problems[i].guess.size() > 0;
       if (!needless && plans[i].stop != Stop::kNotFinite) open.push_back(i);
     }
     for (int first = 1; first < limit && !open.empty() && Remaining() > absl::ZeroDuration();

@@ -1,8 +1,12 @@
 #include "planning/kernels.h"
 
-#include <cmath>
+#include <absl/container/flat_hash_set.h>
 
-#include "planning/equations.h"
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "planning/node_cost.h"
 #include "planning/riccati.h"
 #include "symbolic/derivatives.h"
 #include "symbolic/traverse.h"
@@ -17,170 +21,177 @@ using symbolic::Op;
 
 // Added to Q_uu as a share of its trace, so that controls with the same effect never make it singular.
 constexpr double kRidge = 1e-11;
+// Beyond this many states and controls, the exact curvature of a Runge-Kutta step costs more than it saves.
+constexpr size_t kMostForExactCurvature = 6;
 
-bool IsCostly(Op op) {
-  return op == Op::kReciprocal || op == Op::kSqrt || (op >= Op::kSin && op <= Op::kLog) || op == Op::kPow ||
-         op == Op::kAtan2;
+Exprs With(Exprs slots, size_t index, Expr value) {
+  slots[index] = value;
+  return slots;
 }
 
-// The cost of one node, with the augmented Lagrangian's penalty on its constraints.
-struct NodeCost {
-  Exprs terms;
-  Expr penalty;
-  Exprs residuals;    // How far each constraint and its multiplier are from feasible and complementary.
-  Exprs multipliers;  // After an update.
-  Expr total;
-};
+// The nodes of `needed` that `available` has already paid a division, a root or a library call for.
+Exprs CostlyInBoth(const Exprs& available, const Exprs& needed) {
+  absl::flat_hash_set<int> costly;
+  for (const Expr& node : symbolic::Reachable(available)) {
+    if (node.is_invariant() || !symbolic::IsCostly(node.op())) continue;
+    costly.insert(node.id());
+    // One call gives both a sine and its cosine.
+    if (node.op() == Op::kSin) costly.insert(Cos(node.operand(0)).id());
+    if (node.op() == Op::kCos) costly.insert(Sin(node.operand(0)).id());
+  }
+  return symbolic::Largest(needed, [&](Expr node) { return costly.contains(node.id()); });
+}
+
+// The second derivatives of costate . step(x, u). For a large plant, a Runge-Kutta step counts as one Euler step from
+// its middle: that slows the last iterations a little, and leaves the solution as it is.
+ExprMatrix StepCurvature(const Equations& eq, const Exprs& costate) {
+  const Exprs z = Join({eq.x, eq.u});
+  if (eq.task.integrator == model::Integrator::kEuler || z.size() <= kMostForExactCurvature) {
+    return symbolic::Hessian(Dot(costate, eq.Next(eq.x, eq.u)), z);
+  }
+  const Expr pull = eq.dt * Dot(costate, eq.Rates(eq.x, eq.u, eq.t + eq.dt / 2));
+  const Exprs middle = AddScaled(eq.x, eq.dt / 2, eq.Rates(eq.x, eq.u, eq.t));
+  return ExprMatrix::Symmetric(z.size(), symbolic::Substitute(symbolic::Hessian(pull, z).Lower(), eq.x, middle));
+}
 
 class Tracer {
  public:
-  Tracer(const model::Task& task, symbolic::Graph& graph)
-      : graph_(graph),
-        eq_(task, graph),
-        n_(eq_.x.size()),
-        m_(eq_.u.size()),
-        z_(Join({eq_.x, eq_.u})),
-        constraints_(eq_.Constraints(eq_.x, eq_.u)),
-        settings_(graph.Variables(Setting::kPenalties + constraints_.size())),
-        multipliers_(graph.Variables(constraints_.size())),
-        stage_(Join({Exprs{eq_.step}, multipliers_})),
-        sums_(graph.Variables(Sum::kTerms + task.costs.size() + constraints_.size())),
-        totals_(graph.Variables(Total::kCount)),
-        value_(Quadratic::Variables(graph, n_)),
-        expansion_(Quadratic::Variables(graph, n_ + m_)),
-        working_set_{graph.Variables(m_), graph.Variables(m_)},
-        face_(FaceSolution::Variables(graph, m_)),
-        feedforward_(graph.Variables(m_)),
-        gains_(graph.Variables(m_ * n_)),
-        next_(eq_.Next(eq_.x, eq_.u)),
-        running_(CostOf(AddScaled(Exprs(task.costs.size()), eq_.dt, eq_.RunningTerms(eq_.x, eq_.u, eq_.t)), false)),
-        final_(CostOf(eq_.FinalTerms(eq_.x), true)) {
+  Tracer(const model::Task& task, symbolic::Graph& graph) : graph_(graph), eq_(task, graph) {
+    for (NodeCost* cost : {&running_, &final_}) cost->Bind(multipliers_, std::span(settings_).last(running_.size()));
     for (const Exprs& column : eq_.Noise(eq_.x, eq_.u)) {
       noise_.push_back(AddScaled(Exprs(n_), settings_[Setting::kNoise], column));
     }
     noise_cost_ = NoiseCost(noise_, value_.hessian);
     const Exprs entries = value_.hessian.Lower();
-    for (const Expr& node : symbolic::Reachable({&noise_cost_, 1})) {
-      if (std::ranges::any_of(entries, [&](Expr entry) { return entry.SameAs(node); })) noise_prices_.push_back(node);
-    }
-    for (size_t i = 0; i < m_; ++i) {
-      const model::Signal& control = task.plant.controls[i];
-      limits_.push_back(std::isfinite(control.min) ? graph.Variable() : control.min);
-    }
-    for (size_t i = 0; i < m_; ++i) {
-      const model::Signal& control = task.plant.controls[i];
-      limits_.push_back(std::isfinite(control.max) ? graph.Variable() : control.max);
+    noise_prices_ = symbolic::Largest({&noise_cost_, 1}, [&](Expr node) {
+      return node.op() == Op::kVariable && std::ranges::any_of(entries, [&](Expr entry) { return entry.SameAs(node); });
+    });
+    for (const auto limit : {&model::Signal::min, &model::Signal::max}) {
+      for (size_t i = 0; i < m_; ++i) {
+        const double value = task.plant.controls[i].*limit;
+        room_.push_back(std::isfinite(value) ? value - eq_.u[i] : value);
+        stored_room_.push_back(std::isfinite(value) ? graph.Variable() : value);
+      }
     }
   }
 
   symbolic::ProgramSource Trace() {
-    const Quadratic cost{symbolic::Gradient(running_.total, z_), symbolic::ConvexHessian(running_.total, z_)};
-    std::vector<NoiseColumn> noise;
-    for (const Exprs& column : noise_) noise.push_back({column, symbolic::Jacobian(column, z_)});
-    const Quadratic expansion = Regularised(Expand(cost, symbolic::Jacobian(next_, z_), noise, value_));
-    const Exprs expansion_out = Join({expansion.Flat(), Limits()});
-    const Exprs totals_out =
-        With(totals_, Total::kSurcharge, totals_[Total::kSurcharge] + running_.penalty + noise_cost_);
-    const BoxQp first = Qp(expansion, Limits());
-    const Exprs set_out = FirstWorkingSet(first).Flat();
-    const Exprs local_model =
-        symbolic::Frontier(Join({expansion_out, totals_out, set_out}),
-                           Join({value_.Flat(), totals_, Exprs{settings_[Setting::kRegularisation]}}));
-    Exprs local = local_model;
-    std::erase_if(local, std::mem_fn(&Expr::is_invariant));
-    const Exprs curved = Join({Curved(cost).Flat(), limits_});
-    node_ = Join({z_, Costly(Join({local, curved}))});
-
-    std::vector<KernelSource> kernels(static_cast<size_t>(Step::kCount));
-    const auto define = [&](Step step, KernelSource source) { kernels[static_cast<size_t>(step)] = std::move(source); };
-    const Exprs stored_expansion = Join({expansion_.Flat(), limits_});
-    const Exprs policy = Join({feedforward_, gains_});
-    define(Step::kRollOut, RollOut());
-    define(Step::kRollOutEnd, RollOutEnd());
-    define(Step::kCommit, Commit());
-    define(Step::kTerminal, Terminal());
-    define(Step::kLinearise, {{settings_}, {stage_}, {node_}, {{}, local}});
-    define(Step::kExpand, {{settings_},
-                           {local},
-                           {value_.Flat()},
-                           {{}, expansion_out},
-                           {{}, set_out},
-                           {policy, Join({policy, noise_prices_})},
-                           {totals_, totals_out}});
-    define(Step::kCurvature, {{settings_}, {stage_}, {node_}, {value_.Flat()}, {stored_expansion, curved}});
-    const BoxQp qp = Qp(expansion_, limits_);
-    FaceSolution face = SolveFace(qp, working_set_);
-    face.pending = face.pending & totals_[Total::kSound];
-    define(Step::kSolveFace, {{settings_}, {stored_expansion}, {working_set_.Flat()}, {{}, face.Flat()}, {totals_}});
-    define(
-        Step::kMove,
-        {{settings_}, {stored_expansion}, {working_set_.Flat(), Move(qp, working_set_, face_).Flat()}, {face_.Flat()}});
-    define(Step::kBackUp, BackUp());
-    if (!noise_.empty()) {
-      ExprMatrix gains(m_, n_);
-      for (size_t i = 0; i < gains_.size(); ++i) gains(i / n_, i % n_) = gains_[i];
-      define(Step::kFollow, {{stored_expansion}, {policy}, {{}, Follow(expansion_, gains).Flat()}});
-    }
-    define(Step::kMultipliers, Multipliers(running_, node_));
-    define(Step::kMultipliersEnd, Multipliers(final_, eq_.x));
-    return {eq_.parameters, kernels};
+    TraceExpansion();
+    TraceMinimisation();
+    TraceRollOut();
+    TraceCommit();
+    TraceTerminal();
+    Define(Step::kMultipliers, Multipliers(running_, node_));
+    Define(Step::kMultipliersEnd, Multipliers(final_, eq_.x));
+    return {eq_.parameters, kernels_};
   }
 
  private:
-  static Exprs With(Exprs slots, size_t index, Expr value) {
-    slots[index] = value;
-    return slots;
+  void Define(Step step, KernelSource source) { kernels_[static_cast<size_t>(step)] = std::move(source); }
+  Exprs StoredExpansion() const { return Join({expansion_.Flat(), stored_room_}); }
+  Exprs Policy() const { return Join({feedforward_, gains_}); }
+  double ControlRange(size_t i) const { return Range(eq_.task.plant.controls[i]); }
+
+  // Also decides what a node holds.
+  void TraceExpansion() {
+    std::vector<NoiseColumn> noise;
+    for (const Exprs& column : noise_) noise.push_back({column, symbolic::Jacobian(column, z_)});
+    const Quadratic expansion = Regularised(Expand(running_.Model(), symbolic::Jacobian(next_, z_), noise, value_));
+    const Exprs stored = Join({expansion.Flat(), room_});
+    const Exprs working_set = FirstWorkingSet(Qp(expansion, room_)).Flat();
+    const Exprs totals = With(totals_, Total::kSurcharge, totals_[Total::kSurcharge] + running_.surcharge() + noise_cost_);
+    const Exprs late = Join({value_.Flat(), totals_, Exprs{settings_[Setting::kRegularisation]}});
+    Exprs local_model = symbolic::Frontier(Join({stored, totals, working_set}), late);
+    std::erase_if(local_model, std::mem_fn(&Expr::is_invariant));
+
+    const Exprs curved = Blended(expansion_, AddScaled(StepCurvature(eq_, value_.gradient).Lower(), 1, running_.LeftOut()));
+    node_ = Join({z_, CostlyInBoth(Join({next_, running_.terms(), Exprs{noise_cost_}}), Join({local_model, curved}))});
+
+    Define(Step::kLinearise, {{settings_}, {stage_}, {node_}, {{}, local_model}});
+    Define(Step::kExpand, {{settings_},
+                           {local_model},
+                           {value_.Flat()},
+                           {{}, stored},
+                           {{}, working_set},
+                           {Policy(), Join({Policy(), noise_prices_})},
+                           {totals_, totals}});
+    Define(Step::kCurvature, {{settings_}, {stage_}, {node_}, {value_.Flat()}, {expansion_.Flat(), curved}});
   }
 
-  NodeCost CostOf(const Exprs& terms, bool at_end) const {
-    NodeCost cost{.terms = terms, .residuals = Exprs(constraints_.size()), .multipliers = multipliers_};
-    for (size_t i = 0; i < constraints_.size(); ++i) {
-      if (at_end && !constraints_[i].at_end) continue;
-      const Expr penalty = settings_[Setting::kPenalties + i];
-      const Expr shift = multipliers_[i] / penalty;
-      const Expr breach = Max(0, shift - constraints_[i].value);
-      cost.penalty += penalty / 2 * (breach * breach - shift * shift);
-      cost.residuals[i] = Abs(breach - shift);
-      cost.multipliers[i] = penalty * breach;
+  void TraceMinimisation() {
+    const BoxQp qp = Qp(expansion_, stored_room_);
+    const WorkingSet set{graph_.Variables(m_), graph_.Variables(m_)};
+    FaceSolution solved = SolveFace(qp, set);
+    solved.pending = solved.pending & totals_[Total::kSound];
+    Define(Step::kSolveFace, {{settings_}, {StoredExpansion()}, {set.Flat()}, {{}, solved.Flat()}, {totals_}});
+    const FaceSolution face = FaceSolution::Variables(graph_, m_);
+    Define(Step::kMove, {{settings_}, {StoredExpansion()}, {set.Flat(), Move(qp, set, face).Flat()}, {face.Flat()}});
+
+    const Backup backup = Minimise(expansion_, face.factor, face.point);
+    const Expr slope = Dot(face.point, qp.gradient);
+    Exprs totals = totals_;
+    totals[Total::kSound] = totals[Total::kSound] & face.convex & !face.pending;
+    totals[Total::kSlope] += slope;
+    totals[Total::kCurvature] += Dot(face.point, face.gradient) - slope;
+    for (size_t i = 0; i < m_; ++i) totals[Total::kMovement] += Pow(face.point[i] / ControlRange(i), 2);
+    Define(Step::kBackUp, {{expansion_.Flat()},
+                           {face.Flat()},
+                           {{}, backup.value.Flat()},
+                           {{}, Join({face.point, backup.gains.entries()})},
+                           {totals_, totals}});
+    if (!noise_.empty()) {
+      Define(Step::kFollow, {{expansion_.Flat()}, {Policy()}, {{}, Follow(expansion_, {m_, n_, gains_}).Flat()}});
     }
-    cost.total = Dot(eq_.weights, terms, cost.penalty);
-    return cost;
   }
 
-  // The costly values that both the roll-out and `backward` need.
-  Exprs Costly(const Exprs& backward) const {
-    const Exprs forward = symbolic::Reachable(Join({next_, running_.terms, Exprs{noise_cost_}}));
-    absl::flat_hash_map<int, bool> available;
-    for (const Expr& node : forward) {
-      if (node.is_invariant() || !IsCostly(node.op())) continue;
-      available[node.id()] = true;
-      // One call gives both a sine and its cosine.
-      if (node.op() == Op::kSin) available[Cos(node.operand(0)).id()] = true;
-      if (node.op() == Op::kCos) available[Sin(node.operand(0)).id()] = true;
+  void TraceRollOut() {
+    const Exprs reference = graph_.Variables(n_);
+    const Exprs old_control = graph_.Variables(m_);
+    Exprs control =
+        eq_.FeedbackLaw(AddScaled(old_control, settings_[Setting::kStepSize], feedforward_), gains_, reference, eq_.x);
+    for (size_t i = 0; i < m_; ++i) control[i] = Select(settings_[Setting::kOpenLoop], old_control[i], control[i]);
+    const auto under_control = [&](const Exprs& values) { return symbolic::Substitute(values, eq_.u, control); };
+    Define(Step::kRollOut, {{settings_},
+                            {stage_},
+                            {Join({reference, old_control})},
+                            {Join({Policy(), noise_prices_})},
+                            {eq_.x, under_control(node_)},
+                            {{}, under_control(next_)},
+                            {sums_, under_control(Summed(running_, noise_cost_))}});
+    Exprs sums = Summed(final_, 0);
+    for (const Expr& state : eq_.x) sums[Sum::kEndSize] += Abs(state);
+    Define(Step::kRollOutEnd, {{settings_}, {stage_}, {eq_.x}, {sums_, sums}});
+  }
+
+  void TraceCommit() {
+    const Exprs old = graph_.Variables(node_.size());
+    const Exprs candidate = graph_.Variables(node_.size());
+    Exprs chosen = old;
+    for (size_t i = 0; i < old.size(); ++i) {
+      chosen[i] = Select(settings_[Setting::kKeep], old[i], Lane(candidate[i], settings_[Setting::kSource]));
     }
-    const auto is_available = [&](Expr node) { return available.contains(node.id()); };
-    Exprs needed = symbolic::Reachable(backward, is_available);
-    std::erase_if(needed, std::not_fn(is_available));
-    return needed;
+    Define(Step::kCommit, {{settings_}, {old, chosen}, {candidate}});
   }
 
-  // How far each control may move down, then up.
-  Exprs Limits() const {
-    Exprs limits = limits_;
-    for (size_t i = 0; i < m_; ++i) {
-      const model::Signal& control = eq_.task.plant.controls[i];
-      if (std::isfinite(control.min)) limits[i] = control.min - eq_.u[i];
-      if (std::isfinite(control.max)) limits[m_ + i] = control.max - eq_.u[i];
+  void TraceTerminal() {
+    Define(Step::kTerminal, {{settings_},
+                             {stage_},
+                             {eq_.x},
+                             {{}, Blended(final_.Model(), final_.LeftOut())},
+                             {totals_, With(totals_, Total::kSurcharge, final_.surcharge())}});
+  }
+
+  KernelSource Multipliers(const NodeCost& cost, const Exprs& node) const {
+    Exprs stage = stage_;
+    for (size_t i = 0; i < multipliers_.size(); ++i) {
+      stage[1 + i] = Select(settings_[Setting::kUpdate], cost.forces()[i], multipliers_[i]);
     }
-    return limits;
+    return {{settings_}, {stage_, stage}, {node}};
   }
 
-  BoxQp Qp(const Quadratic& expansion, const Exprs& limits) const {
-    BoxQp qp{{expansion.gradient.begin() + n_, expansion.gradient.end()},
-             ExprMatrix(m_, m_),
-             {limits.begin(), limits.begin() + m_},
-             {limits.begin() + m_, limits.end()},
-             settings_[Setting::kNegligible]};
+  BoxQp Qp(const Quadratic& expansion, std::span<const Expr> room) const {
+    BoxQp qp{Join({std::span(expansion.gradient).last(m_)}), ExprMatrix(m_, m_), Join({room.first(m_)}),
+             Join({room.last(m_)}), settings_[Setting::kNegligible]};
     for (size_t i = 0; i < m_; ++i) {
       for (size_t j = 0; j < m_; ++j) qp.hessian(i, j) = expansion.hessian(n_ + i, n_ + j);
     }
@@ -188,153 +199,57 @@ class Tracer {
   }
 
   Quadratic Regularised(Quadratic expansion) const {
-    const auto& controls = eq_.task.plant.controls;
     Expr weight = settings_[Setting::kRegularisation];
-    for (size_t i = 0; i < m_; ++i)
-      weight += kRidge * std::pow(Range(controls[i]), 2) * expansion.hessian(n_ + i, n_ + i);
-    for (size_t i = 0; i < m_; ++i) expansion.hessian(n_ + i, n_ + i) += weight / std::pow(Range(controls[i]), 2);
+    for (size_t i = 0; i < m_; ++i) weight += kRidge * std::pow(ControlRange(i), 2) * expansion.hessian(n_ + i, n_ + i);
+    for (size_t i = 0; i < m_; ++i) expansion.hessian(n_ + i, n_ + i) += weight / std::pow(ControlRange(i), 2);
     return expansion;
   }
 
-  // A lane that wants none of the correction is unharmed by a NaN in it.
-  Expr Blend(Expr entry, Expr correction) const {
+  // Adds each lane's share of what Gauss-Newton leaves out. A lane that wants none is unharmed by a NaN in it.
+  Exprs Blended(const Quadratic& model, const Exprs& left_out) const {
     const Expr share = settings_[Setting::kSecondOrder];
-    return Select(share, entry + share * correction, entry);
-  }
-
-  // Adds what Gauss-Newton leaves out, in the lanes that ask for it.
-  Quadratic Curved(const Quadratic& cost) const {
-    ExprMatrix exact(0, 0);
-    if (eq_.task.integrator == model::Integrator::kEuler || n_ + m_ <= 6) {
-      exact = symbolic::Hessian(Dot(value_.gradient, next_, running_.total), z_);
-    } else {
-      const Exprs at = graph_.Variables(n_);
-      const Exprs middle = AddScaled(eq_.x, eq_.dt / 2, eq_.Rates(eq_.x, eq_.u, eq_.t));
-      const Expr pull = eq_.dt * Dot(value_.gradient, eq_.Rates(at, eq_.u, eq_.t + eq_.dt / 2));
-      const ExprMatrix dynamics = ExprMatrix::Symmetric(
-          n_ + m_, symbolic::Substitute(symbolic::Hessian(pull, Join({at, eq_.u})).Lower(), at, middle));
-      exact =
-          ExprMatrix::Symmetric(n_ + m_, AddScaled(symbolic::Hessian(running_.total, z_).Lower(), 1, dynamics.Lower()));
-    }
-    Quadratic curved = expansion_;
-    for (size_t i = 0; i < n_ + m_; ++i) {
-      for (size_t j = 0; j <= i; ++j) {
-        curved.hessian.SetSymmetric(i, j, Blend(curved.hessian(i, j), exact(i, j) - cost.hessian(i, j)));
-      }
-    }
-    return curved;
+    Exprs lower = model.hessian.Lower();
+    for (size_t i = 0; i < lower.size(); ++i) lower[i] = Select(share, lower[i] + share * left_out[i], lower[i]);
+    return Join({model.gradient, lower});
   }
 
   Exprs Summed(const NodeCost& cost, Expr noise_cost) const {
-    Exprs sums = With(sums_, Sum::kSurcharge, sums_[Sum::kSurcharge] + cost.penalty + noise_cost);
+    Exprs sums = With(sums_, Sum::kSurcharge, sums_[Sum::kSurcharge] + cost.surcharge() + noise_cost);
     auto sum = sums.begin() + Sum::kTerms;
-    for (const Expr& term : cost.terms) *sum++ += term;
-    for (const Expr& residual : cost.residuals) {
-      if (!residual.Is(0)) *sum = Max(*sum, residual);
+    for (const Expr& term : cost.terms()) *sum++ += term;
+    for (const Expr& size : Join({cost.residuals(), cost.values()})) {
+      *sum = Max(*sum, Abs(size));
       ++sum;
     }
     return sums;
   }
 
-  KernelSource RollOut() const {
-    const Exprs reference = graph_.Variables(n_);
-    const Exprs old_control = graph_.Variables(m_);
-    Exprs control =
-        eq_.FeedbackLaw(AddScaled(old_control, settings_[Setting::kStepSize], feedforward_), gains_, reference, eq_.x);
-    for (size_t i = 0; i < m_; ++i) control[i] = Select(settings_[Setting::kOpenLoop], old_control[i], control[i]);
-    const Exprs all = symbolic::Substitute(Join({node_, next_, Summed(running_, noise_cost_)}), eq_.u, control);
-    const auto next = all.begin() + static_cast<int>(node_.size());
-    const auto sums = next + static_cast<int>(n_);
-    return {{settings_},
-            {stage_},
-            {Join({reference, old_control})},
-            {Join({feedforward_, gains_, noise_prices_})},
-            {eq_.x, {all.begin(), next}},
-            {{}, {next, sums}},
-            {sums_, {sums, all.end()}}};
-  }
-
-  KernelSource RollOutEnd() const {
-    Exprs sums = Summed(final_, 0);
-    for (const Expr& state : eq_.x) sums[Sum::kEndSize] += Abs(state);
-    return {{settings_}, {stage_}, {eq_.x}, {sums_, sums}};
-  }
-
-  KernelSource Commit() const {
-    const Exprs old = graph_.Variables(node_.size());
-    const Exprs candidate = graph_.Variables(node_.size());
-    Exprs chosen = old;
-    for (size_t i = 0; i < old.size(); ++i) {
-      chosen[i] = Select(settings_[Setting::kKeep], old[i], Lane(candidate[i], settings_[Setting::kSource]));
-    }
-    return {{settings_}, {old, chosen}, {candidate}};
-  }
-
-  KernelSource Terminal() const {
-    Quadratic value{symbolic::Gradient(final_.total, eq_.x), symbolic::ConvexHessian(final_.total, eq_.x)};
-    const ExprMatrix exact = symbolic::Hessian(final_.total, eq_.x);
-    for (size_t i = 0; i < n_; ++i) {
-      for (size_t j = 0; j <= i; ++j) {
-        value.hessian.SetSymmetric(i, j, Blend(value.hessian(i, j), exact(i, j) - value.hessian(i, j)));
-      }
-    }
-    return {{settings_},
-            {stage_},
-            {eq_.x},
-            {{}, value.Flat()},
-            {totals_, With(totals_, Total::kSurcharge, final_.penalty)}};
-  }
-
-  KernelSource BackUp() const {
-    const Backup backup = Minimise(expansion_, face_.factor, face_.point);
-    const Expr slope = Dot(face_.point, std::span(expansion_.gradient).subspan(n_));
-    Exprs totals = totals_;
-    totals[Total::kSound] = totals[Total::kSound] & face_.convex & !face_.pending;
-    totals[Total::kSlope] += slope;
-    totals[Total::kCurvature] += Dot(face_.point, face_.gradient) - slope;
-    for (size_t i = 0; i < m_; ++i) {
-      totals[Total::kMovement] += Pow(face_.point[i] / Range(eq_.task.plant.controls[i]), 2);
-    }
-    return {{expansion_.Flat()},
-            {face_.Flat()},
-            {{}, backup.value.Flat()},
-            {{}, Join({face_.point, backup.gains.entries()})},
-            {totals_, totals}};
-  }
-
-  KernelSource Multipliers(const NodeCost& cost, const Exprs& node) const {
-    Exprs stage = stage_;
-    for (size_t i = 0; i < multipliers_.size(); ++i) {
-      stage[1 + i] = Select(settings_[Setting::kUpdate], cost.multipliers[i], multipliers_[i]);
-    }
-    return {{settings_}, {stage_, stage}, {node}};
-  }
-
   symbolic::Graph& graph_;
   Equations eq_;
-  size_t n_;
-  size_t m_;
-  Exprs z_;
-  std::vector<Constraint> constraints_;
+  size_t n_ = eq_.x.size();
+  size_t m_ = eq_.u.size();
+  Exprs z_ = Join({eq_.x, eq_.u});
+  NodeCost running_{eq_, /*at_end=*/false};
+  NodeCost final_{eq_, /*at_end=*/true};
+  std::vector<KernelSource> kernels_{static_cast<size_t>(Step::kCount)};
+
   // What the buffers hold when a kernel reads them.
-  Exprs settings_;
-  Exprs multipliers_;
-  Exprs stage_;
-  Exprs sums_;
-  Exprs totals_;
-  Quadratic value_;
-  Quadratic expansion_;
-  WorkingSet working_set_;
-  FaceSolution face_;
-  Exprs feedforward_;
-  Exprs gains_;
-  Exprs limits_;
+  Exprs settings_ = graph_.Variables(Setting::kPenalties + running_.size());
+  Exprs multipliers_ = graph_.Variables(running_.size());
+  Exprs stage_ = Join({Exprs{eq_.step}, multipliers_});
+  Exprs sums_ = graph_.Variables(Sum::kTerms + eq_.weights.size() + (2 * running_.size()));
+  Exprs totals_ = graph_.Variables(Total::kCount);
+  Quadratic value_ = Quadratic::Variables(graph_, n_);
+  Quadratic expansion_ = Quadratic::Variables(graph_, n_ + m_);
+  Exprs feedforward_ = graph_.Variables(m_);
+  Exprs gains_ = graph_.Variables(m_ * n_);
+  Exprs stored_room_;
   Exprs noise_prices_;
   Exprs node_;
+
   // The task at one node.
-  Exprs next_;
-  NodeCost running_;
-  NodeCost final_;
+  Exprs next_ = eq_.Next(eq_.x, eq_.u);
+  Exprs room_;  // How far each control may move down, then how far up.
   std::vector<Exprs> noise_;
   Expr noise_cost_;
 };

@@ -2,7 +2,7 @@
 //
 // For each time step there is a row of each of these:
 //   node     x, u, and the costly values (sines, roots) that the roll-out met and the backward pass needs again
-//   stage    the step's number, then a multiplier for each constraint
+//   stage    the step's number, then a multiplier for each constraint and kink
 //   policy   the feedforward step, the gains, and the entries of the next V that price the noise
 // The rest have one row, which each step overwrites.
 #pragma once
@@ -23,7 +23,7 @@ struct Setting {
     kOpenLoop,        // Ignore the policy.
     kRegularisation,  // A cost for each step at which a control moves by its whole range.
     kNegligible,      // A cost too small to matter.
-    kSecondOrder,     // Use the exact Hessians of the cost and the dynamics.
+    kSecondOrder,     // The share of the Hessian that is exact rather than Gauss-Newton.
     kNoise,           // 1, or 0 to ignore the noise.
     kKeep,            // For kCommit: leave the node as it is; if not, take the candidate in lane kSource.
     kSource,
@@ -37,12 +37,12 @@ struct Sum {
   enum : uint8_t {
     kSurcharge,  // What noise and constraints add to the cost.
     kEndSize,    // The sum of the final states' magnitudes; not finite if any state ever was not.
-    kTerms,      // And on: each cost term before weighting, then each constraint's residual.
+    kTerms,      // And on: each cost term before weighting, then the largest residuals, then magnitudes, of the
+                 // constraints.
   };
 };
 
-// Slots of `totals`, which a backward pass adds to. A step of size a is predicted to change the cost by
-// a * kSlope + a^2 * kCurvature / 2.
+// Slots of `totals`, which a backward pass adds to. BackwardResult says what they mean.
 struct Total {
   enum : uint8_t { kSound, kSlope, kCurvature, kSurcharge, kMovement, kCount };
 };

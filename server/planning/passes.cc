@@ -6,7 +6,6 @@
 #include "planning/equations.h"
 
 namespace understudy::planning {
-namespace {}  // namespace
 
 Passes::Passes(std::shared_ptr<const symbolic::Program> program, const model::Task& task)
     : program_(std::move(program)),
@@ -25,7 +24,8 @@ Passes::Passes(std::shared_ptr<const symbolic::Program> program, const model::Ta
       value_(ArrayFor(Step::kExpand, 2)),
       expansion_(ArrayFor(Step::kExpand, 3)),
       working_set_(ArrayFor(Step::kExpand, 4)),
-      face_(ArrayFor(Step::kSolveFace, 3)) {
+      face_(ArrayFor(Step::kSolveFace, 3)),
+ drifts_(lanes(), n_) {
   for (int k = 0; k <= steps_; ++k) stages_.Broadcast(k, 0, k);
 }
 
@@ -50,7 +50,18 @@ void Passes::Load(int lane, const Problem& problem, const Matrix& controls) {
 void Passes::HoldStill(int lane) {
   std::vector<double> first(nodes_.slots());
   nodes_.Get(0, 0, lane, first);
+  for (int i = 0; i < n_; ++i) drifts_(lane, i) = nodes_.at(1, i, lane) - first[i];
   for (int k = 1; k <= steps_; ++k) nodes_.Set(k, 0, lane, first);
+}
+
+// The step lands a drift away from the next node, where the value's gradient is v + V drift.
+void Passes::AllowForDrift(int lane) {
+  for (int i = 0, slot = n_; i < n_; ++i) {
+    for (int j = 0; j <= i; ++j, ++slot) {
+      value_.at(i, lane) += value_.at(slot, lane) * drifts_(lane, j);
+      if (j < i) value_.at(j, lane) += value_.at(slot, lane) * drifts_(lane, i);
+    }
+  }
 }
 
 void Passes::Share(int from, int to) {
@@ -125,11 +136,12 @@ inline void Passes::Expand(int step, bool second_order) {
   }
 }
 
-void Passes::Backward(bool any_second_order) {
+void Passes::Backward(bool any_second_order, std::span<const int> held_lanes) {
   const double* constants = constants_.row();
   const int max_rounds = (4 * m_) + 4;
   BeginBackward();
   for (int k = steps_ - 1; k >= 0 && Any(&totals_.at(Total::kSound, 0)); --k) {
+    for (const int lane : held_lanes) AllowForDrift(lane);
     Expand(k, any_second_order);
     for (int round = 1;; ++round) {
       kernel(Step::kSolveFace)(constants, settings_.row(), expansion_.row(), working_set_.row(), face_.row(),

@@ -20,7 +20,7 @@ class Passes {
 
   // Gives a lane a new problem, with `controls` to roll out.
   void Load(int lane, const Problem& problem, const Matrix& controls);
-  // Makes the lane's trajectory its first node over and over.
+  // After a roll-out, makes the lane's trajectory its first node over and over, and notes how the plant drifts from it.
   void HoldStill(int lane);
   // Gives a lane another's problem; a Commit must then bring it the trajectory.
   void Share(int from, int to);
@@ -32,7 +32,7 @@ class Passes {
   void RollOut();
   void Commit();
   // Works on the lanes whose kSound total is set, and clears it where it fails.
-  void Backward(bool any_second_order);
+  void Backward(bool any_second_order, std::span<const int> held_lanes);
   // Leaves in the kSurcharge total what the noise adds to the cost under the gains that are loaded.
   void PriceNoise();
   void UpdateMultipliers();
@@ -46,6 +46,7 @@ class Passes {
   symbolic::LaneArray ArrayFor(Step step, int buffer, int rows = 1) const;
   bool Any(const double* slot) const;
   void BeginBackward();
+  void AllowForDrift(int lane);
   void Expand(int step, bool second_order);
 
   std::shared_ptr<const symbolic::Program> program_;
@@ -65,6 +66,7 @@ class Passes {
   symbolic::LaneArray expansion_;
   symbolic::LaneArray working_set_;
   symbolic::LaneArray face_;
+  Matrix drifts_;  // For each held lane.
   // The last problem's parameters and their constants, which the next one most likely shares.
   std::vector<double> parameters_;
   std::vector<double> constant_values_;

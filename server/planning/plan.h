@@ -15,8 +15,8 @@ struct PlanOptions {
   // Stop once a step would lower the cost by less than this share of the sum of the weighted terms' magnitudes.
   double tolerance = 1e-9;
   int max_iterations = 1000;
-  // How many first guesses to solve each start from, keeping the best. 0 leaves it to the planner: one for a warm
-  // start, at a tolerance looser than the default, or if the first solve shows no sign of other minima; else up to 17.
+  // How many first guesses to solve each start from, keeping the best. 0 leaves it to the planner: one for a warm start
+  // or a tolerance looser than the default; otherwise 5, and 17 unless those all end at the same cost.
   int guesses = 0;
   // For the whole batch. Starts that it cuts short keep the best plan so far.
   absl::Duration time_budget = absl::InfiniteDuration();

@@ -9,10 +9,12 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kRoundOff = 1e-13;  // Of the cost's scale.
+constexpr double kLeastScale = 1e-100;
 
 // The line search.
 constexpr double kSufficientGain = 0.1;  // Of the predicted gain.
 constexpr int kMostHalvings = 3;
+constexpr size_t kPatience = 40;  // Iterations that gain nothing beyond round-off.
 
 // Bold first steps saturate the controls, which loses their feedback and tends to find worse minima. So a cold start
 // begins heavily damped, and the damping falls as fast as the quadratic model proves right.
@@ -29,11 +31,9 @@ constexpr double kMisprediction = 0.1;
 constexpr double kFirstDoubt = 0.25;
 constexpr double kDoubtFactor = 4;
 
-// The augmented Lagrangian.
-constexpr double kFeasible = 1e-7;
-constexpr double kFirstPenalty = 10;  // For a unit breach at every step, as a share of the scale.
-constexpr double kPenaltyGrowth = 10;
-constexpr int kMostFutileUpdates = 8;
+// While a constraint is broken, the multipliers are updated once a step gains less than this share of its price.
+constexpr double kShareOfBreach = 0.2;
+constexpr double kLoosestInnerTolerance = 1e-2;
 
 // A problem gives up once even this many times the predicted gain would not take it below its bar.
 constexpr double kOptimism = 30;
@@ -45,11 +45,9 @@ Search::Search(const PlanOptions& options, const Problem& problem, int steps, in
       problem_(problem),
       steps_(steps),
       terms_(Vector::Constant(problem.weights.size(), std::numeric_limits<double>::quiet_NaN())),
-      residuals_(constraints),
       cost_(kInfinity),
-      damping_(problem.guess_is_close ? kWarmDamping : kColdDamping),
-      penalties_(constraints, 1),
-      earlier_residuals_(constraints, kInfinity) {
+      damping_(problem.guess_is_close || held ? kWarmDamping : kColdDamping),
+      penalties_(constraints) {
   if (held) {
     history_.push_back({.cost = cost_});
     need_ = Need::kBackward;
@@ -61,15 +59,18 @@ double Search::negligible() const { return kRoundOff * kRoundOff * scale_; }
 double Search::Predicted(double step) const { return -step * (backward_.slope + (step * backward_.curvature / 2)); }
 
 // A step that is small only because it is damped says nothing about how near the minimum is.
-bool Search::StepIsUndamped() const {
-  return regularisation() * backward_.movement <= -backward_.slope / 2 || damping_ == kLeastDamping;
+bool Search::StepIsUndamped() const { return regularisation() * backward_.movement <= std::abs(backward_.slope) / 2; }
+
+double Search::Tolerance() const {
+  if (penalties_.satisfied()) return options_.tolerance;
+  return std::min(kLoosestInnerTolerance, kShareOfBreach * penalties_.BreachCost() / scale_);
 }
 
-bool Search::IsSettled(double gain) const {
-  const double threshold = std::max(options_.tolerance, kRoundOff) * scale_;
+bool Search::IsSettled(double gain, double tolerance) const {
+  const double threshold = std::max(tolerance, kRoundOff) * scale_;
   // Where the least cost is zero, no gain is ever a small share of it, but the steps vanish.
-  const bool still = backward_.movement < kRoundOff * kRoundOff && damping_ <= kColdDamping;
-  return std::isfinite(cost_) && (still || (Predicted(1) <= threshold && gain <= 2 * threshold && StepIsUndamped()));
+  const bool still = backward_.movement < kRoundOff * kRoundOff;
+  return std::isfinite(cost_) && StepIsUndamped() && (still || (Predicted(1) <= threshold && gain <= 2 * threshold));
 }
 
 bool Search::Judge(const RolloutResult& rollout) {
@@ -87,7 +88,8 @@ bool Search::Judge(const RolloutResult& rollout) {
   const double step = StepSize(0);
   const double gain = finite ? (cost_ - cost) + (backward_.surcharge - rollout.surcharge) : -kInfinity;
   const bool accepted = gain >= kSufficientGain * Predicted(step);
-  const bool settled = IsSettled(gain);
+  const bool settled = IsSettled(gain, Tolerance());
+  const bool fully_settled = IsSettled(gain, options_.tolerance);
   // Round-off hides a gain this small, so only less damping can show whether there is more to be had.
   const bool imperceptible = Predicted(1) <= kRoundOff * scale_ && std::abs(gain) <= 10 * kRoundOff * scale_;
   if (!accepted && !settled && !imperceptible) {
@@ -96,11 +98,12 @@ bool Search::Judge(const RolloutResult& rollout) {
   }
   const bool hopeless = StepIsUndamped() && cost - (kOptimism * Predicted(1)) > problem_.bar;
   if (accepted) Adopt(rollout);
+  if (settled || gain > kRoundOff * scale_) last_progress_ = history_.size();
   EndIteration(accepted ? step : 0);
   if (hopeless) {
     Finish(Stop::kStalled);
   } else if (settled) {
-    Settle();
+    Settle(fully_settled);
   } else {
     Adapt(step, imperceptible ? Predicted(step) : gain, Predicted(1) <= options_.tolerance * scale_);
   }
@@ -123,14 +126,7 @@ void Search::Judge(const BackwardResult& backward) {
 }
 
 void Search::MultipliersUpdated() {
-  bool any_progress = false;
-  for (size_t i = 0; i < penalties_.size(); ++i) {
-    if (residuals_[i] <= kFeasible) continue;
-    if (residuals_[i] > earlier_residuals_[i] / 10) penalties_[i] *= kPenaltyGrowth;
-    any_progress |= residuals_[i] < 0.9 * earlier_residuals_[i];
-  }
-  earlier_residuals_ = residuals_;
-  futile_updates_ = any_progress ? 0 : futile_updates_ + 1;
+  penalties_.Tighten();
   need_ = Need::kBackward;
 }
 
@@ -148,14 +144,13 @@ void Search::Report(Plan& plan) {
 void Search::Adopt(const RolloutResult& rollout) {
   const bool first = !std::isfinite(cost_);
   std::ranges::copy(rollout.terms, terms_.begin());
-  std::ranges::copy(rollout.residuals, residuals_.begin());
   cost_ = problem_.weights.dot(terms_);
-  const double scale =
-      std::max(problem_.weights.cwiseAbs().dot(terms_.cwiseAbs()) + std::abs(rollout.surcharge), 1e-100);
+  const double terms_scale = std::max(problem_.weights.cwiseAbs().dot(terms_.cwiseAbs()), kLeastScale);
+  penalties_.Observe(rollout.residuals, rollout.magnitudes, (terms_scale > kLeastScale ? terms_scale : 1) / steps_);
+  const double scale = terms_scale + std::abs(rollout.surcharge);
   // A cost that falls does not by itself make bolder steps safe.
-  if (!first) damping_ = std::clamp(damping_ * std::clamp(scale_ / scale, 1.0, 1e3), kLeastDamping, kMostDamping);
+  if (!first) damping_ = std::min(damping_ * std::clamp(scale_ / scale, 1.0, 1e3), kMostDamping);
   scale_ = scale;
-  if (first) std::ranges::fill(penalties_, kFirstPenalty * scale_ / steps_);
 }
 
 void Search::Reject() {
@@ -188,13 +183,14 @@ void Search::EndIteration(double step) {
   history_.push_back({cost_, step, damping_, doubt_ < 1});
   halvings_ = 0;
   need_ = Need::kBackward;
+  if (history_.size() > last_progress_ + kPatience) Finish(std::isfinite(cost_) ? Stop::kStalled : Stop::kNotFinite);
   if (history_.size() > options_.max_iterations) Finish(Stop::kIterationLimit);
 }
 
-void Search::Settle() {
-  if (std::ranges::all_of(residuals_, [](double residual) { return residual <= kFeasible; })) {
-    Finish(Stop::kConverged);
-  } else if (futile_updates_ >= kMostFutileUpdates) {
+void Search::Settle(bool fully) {
+  if (penalties_.satisfied()) {
+    if (fully) Finish(Stop::kConverged);
+  } else if (penalties_.hopeless()) {
     Finish(Stop::kInfeasible);
   } else if (need_ != Need::kNothing) {
     need_ = Need::kMultipliers;

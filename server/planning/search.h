@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/matrix.h"
+#include "planning/penalties.h"
 #include "planning/plan.h"
 #include "planning/problem.h"
 
@@ -16,7 +17,8 @@ struct RolloutResult {
   bool finite = false;
   double surcharge = 0;               // What noise and constraints add to the cost.
   std::span<const double> terms;      // Before weighting.
-  std::span<const double> residuals;  // For each constraint.
+  std::span<const double> residuals;  // For each constraint, the largest over the nodes.
+  std::span<const double> magnitudes;
 };
 
 // A step of size a is predicted to change the cost by a * slope + a^2 * curvature / 2.
@@ -43,7 +45,7 @@ class Search {
   double regularisation() const { return damping_ * scale_ / steps_; }
   double negligible() const;
   double second_order() const { return 1 - doubt_; }
-  const std::vector<double>& penalties() const { return penalties_; }
+  const std::vector<double>& penalties() const { return penalties_.values(); }
 
   // Judges the roll-out at StepSize(0), and returns whether it becomes the trajectory.
   bool Judge(const RolloutResult& rollout);
@@ -52,6 +54,7 @@ class Search {
   // Stops as soon as there is a trajectory to return.
   void RunOutOfTime();
 
+  bool held() const { return !open_loop() && cost_ == model::kUnlimited; }
   // Whether the last backward pass left gains that can be used.
   bool has_gains() const { return has_gains_; }
   // Fills in the cost, the terms, the history and why it stopped.
@@ -60,12 +63,13 @@ class Search {
  private:
   double Predicted(double step) const;
   bool StepIsUndamped() const;
-  bool IsSettled(double gain) const;
+  bool IsSettled(double gain, double tolerance) const;
+  double Tolerance() const;
   void Adopt(const RolloutResult& rollout);
   void Reject();
   void Adapt(double step, double gain, bool settled);
   void EndIteration(double step);
-  void Settle();
+  void Settle(bool fully);
   void Finish(Stop stop);
   void DampenFor(double step);
   void DoubtSecondOrder();
@@ -79,7 +83,6 @@ class Search {
 
   // The trajectory.
   Vector terms_;
-  std::vector<double> residuals_;
   double cost_;
   double scale_ = 1;  // The sum of the weighted terms' magnitudes.
 
@@ -87,6 +90,7 @@ class Search {
   BackwardResult backward_;
   bool has_gains_ = false;
   int halvings_ = 0;
+  size_t last_progress_ = 0;
   // What the regularisation charges for moving a control by its range at every step, as a share of the scale.
   double damping_;
   double last_gain_ = 0;  // As a share of the scale.
@@ -96,9 +100,7 @@ class Search {
   int second_order_wait_ = 0;
   int second_order_failures_ = 0;
 
-  std::vector<double> penalties_;
-  std::vector<double> earlier_residuals_;
-  int futile_updates_ = 0;
+  Penalties penalties_;
 };
 
 }  // namespace understudy::planning

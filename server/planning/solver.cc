@@ -13,6 +13,9 @@ namespace {
 
 using Need = Search::Need;
 
+// As a share of a backward pass. The pass that serves the most problems for its cost runs next.
+constexpr double kRollOutCost = 0.3;
+
 // A problem in progress, and the lanes that hold a copy of it.
 struct Team {
   size_t problem;
@@ -41,8 +44,7 @@ class Solver::Batch {
     const Stopwatch stopwatch;
     const double budget = absl::ToDoubleSeconds(options_.time_budget);
     for (Fill(); !teams_.empty(); Fill()) {
-      // A roll-out costs a fraction of a backward pass, so it is worth running for fewer lanes.
-      if (Waiting(Need::kRollout) >= 0.3 * Waiting(Need::kBackward)) {
+      if (Waiting(Need::kRollout) >= kRollOutCost * Waiting(Need::kBackward)) {
         RollOut();
       } else {
         Backward();
@@ -116,12 +118,14 @@ class Solver::Batch {
   // The lane whose roll-out the team accepts, or -1.
   int Accepted(Team& team) {
     const size_t terms = problems_[team.problem].weights.size();
+    const size_t constraints = passes_.constraints();
     for (const int lane : team.lanes) {
       if (team.search.need() != Need::kRollout) break;
       passes_.sums().Get(0, 0, lane, sums_);
       const std::span<const double> sums = sums_;
       if (team.search.Judge(RolloutResult{std::isfinite(sums[Sum::kEndSize]), sums[Sum::kSurcharge],
-                                          sums.subspan(Sum::kTerms, terms), sums.subspan(Sum::kTerms + terms)})) {
+                                          sums.subspan(Sum::kTerms, terms),
+                                          sums.last(2 * constraints).first(constraints), sums.last(constraints)})) {
         return lane;
       }
     }
@@ -150,12 +154,14 @@ class Solver::Batch {
     const symbolic::LaneArray& totals = passes_.totals();
     totals.Clear();
     bool any_second_order = false;
+    std::vector<int> held_lanes;
     for (const Team& team : teams_) {
       if (team.search.open_loop()) continue;
       for (const int lane : team.lanes) totals.at(Total::kSound, lane) = 1;
       any_second_order |= team.search.second_order() > 0;
+      if (team.search.held()) held_lanes.push_back(team.lanes.front());
     }
-    passes_.Backward(any_second_order);
+    passes_.Backward(any_second_order, held_lanes);
     for (Team& team : teams_) {
       if (team.search.need() != Need::kBackward) continue;
       const auto total = [&](int slot) { return totals.at(slot, team.lanes.front()); };
@@ -192,11 +198,10 @@ class Solver::Batch {
   }
 
   Attempt NextAttempt(const Team& team, const Plan& plan) const {
-    if (plan.stop == Stop::kNotFinite && options_.max_iterations > 0) {
-      const bool diverged_at_once = team.attempt == Attempt::kAsGiven && plan.iterations() == 0;
-      if (diverged_at_once) return Attempt::kHeld;
-      return team.attempt < Attempt::kNudged ? Attempt::kNudged
-                                             : Attempt{static_cast<uint8_t>(static_cast<int>(team.attempt) + 1)};
+    if (options_.max_iterations == 0 || team.attempt == Attempt::kMiddle) return Attempt::kNone;
+    if (plan.stop == Stop::kNotFinite) {
+      if (team.attempt == Attempt::kAsGiven && plan.iterations() == 0) return Attempt::kHeld;
+      return team.attempt == Attempt::kNudged ? Attempt::kMiddle : Attempt::kNudged;
     }
     const bool never_moved = plan.converged() && plan.cost == plan.history.front().cost;
     const bool cold = team.attempt == Attempt::kAsGiven && problems_[team.problem].guess.size() == 0;

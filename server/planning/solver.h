@@ -23,7 +23,8 @@ class Solver {
   // `program` is CompileIlqg's for this task.
   Solver(std::shared_ptr<const symbolic::Program> program, const model::Task& task);
 
-  // Leaves each plan's outputs, message, violation and refinements for Review. Fails only when cancelled.
+  // Leaves each plan's outputs, message, violation and refinements unset. Fails only when cancelled. With
+  // `max_iterations` zero, it only rolls out the guesses.
   absl::StatusOr<std::vector<Plan>> Solve(std::span<const Problem> problems, const PlanOptions& options,
                                           const Observer& observer = nullptr);
 

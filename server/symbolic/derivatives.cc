@@ -212,14 +212,8 @@ ExprMatrix ConvexHessian(Expr cost, std::span<const Expr> variables) {
     }
   }
 
-  const ExprMatrix slopes = Jacobian(residuals, variables);
   ExprMatrix hessian(variables.size(), variables.size());
-  for (int r = 0; r < slopes.rows(); ++r) {
-    for (int i = 0; i < slopes.cols(); ++i) {
-      const Expr scaled = curvatures[r] * slopes(r, i);
-      for (int j = 0; j <= i && !scaled.Is(0); ++j) hessian.SetSymmetric(i, j, hessian(i, j) + scaled * slopes(r, j));
-    }
-  }
+  AddOuterProducts(Jacobian(residuals, variables), curvatures, hessian);
   return hessian;
 }
 

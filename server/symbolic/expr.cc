@@ -99,6 +99,11 @@ int Arity(Op op) {
   return op == Op::kSelect ? 3 : 2;
 }
 
+bool IsCostly(Op op) {
+  return op == Op::kReciprocal || op == Op::kSqrt || (op >= Op::kSin && op <= Op::kLog) || op == Op::kPow ||
+         op == Op::kAtan2;
+}
+
 double Compute(Op op, double a, double b, double c) {
   // clang-format off
   switch (op) {

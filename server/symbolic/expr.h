@@ -21,6 +21,8 @@ enum class Op : uint8_t {
 // clang-format on
 
 int Arity(Op op);
+// Whether it is a division, a root or a library call.
+bool IsCostly(Op op);
 
 // The value of an operation on numbers. Conditions are 0 or 1; operands beyond its arity are ignored.
 double Compute(Op op, double a, double b, double c);

@@ -25,6 +25,15 @@ Exprs ExprMatrix::Lower() const {
   return lower;
 }
 
+void AddOuterProducts(const ExprMatrix& rows, std::span<const Expr> weights, ExprMatrix& sum) {
+  for (int r = 0; r < rows.rows(); ++r) {
+    for (int i = 0; i < rows.cols(); ++i) {
+      const Expr scaled = weights[r] * rows(r, i);
+      for (int j = 0; j <= i && !scaled.Is(0); ++j) sum.SetSymmetric(i, j, sum(i, j) + scaled * rows(r, j));
+    }
+  }
+}
+
 Expr Dot(std::span<const Expr> a, std::span<const Expr> b, Expr start) {
   for (const bool plain : {true, false}) {
     for (size_t i = 0; i < a.size(); ++i) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "symbolic/expr.h"
 
@@ -11,6 +12,7 @@ namespace understudy::symbolic {
 class ExprMatrix {
  public:
   ExprMatrix(size_t rows, size_t cols) : rows_(rows), cols_(cols), entries_(rows * cols) {}
+  ExprMatrix(size_t rows, size_t cols, Exprs entries) : rows_(rows), cols_(cols), entries_(std::move(entries)) {}
 
   // The symmetric matrix whose lower triangle, row by row, is `lower`.
   static ExprMatrix Symmetric(size_t size, std::span<const Expr> lower);
@@ -31,6 +33,9 @@ class ExprMatrix {
   size_t cols_;
   Exprs entries_;
 };
+
+// sum += sum_r weights_r row_r row_r'
+void AddOuterProducts(const ExprMatrix& rows, std::span<const Expr> weights, ExprMatrix& sum);
 
 // start + a . b. Terms that need no multiplication come first, so that all the others can be fused multiply-adds.
 Expr Dot(std::span<const Expr> a, std::span<const Expr> b, Expr start = 0);

@@ -26,12 +26,6 @@ absl::flat_hash_set<int> Dependents(std::span<const Expr> roots, std::span<const
   return ids;
 }
 
-Exprs Largest(std::span<const Expr> roots, const std::function<bool(Expr)>& qualifies) {
-  Exprs nodes = Reachable(roots, qualifies);
-  std::erase_if(nodes, std::not_fn(qualifies));
-  return nodes;
-}
-
 }  // namespace
 
 Exprs Reachable(std::span<const Expr> roots, const std::function<bool(Expr)>& is_leaf) {
@@ -52,6 +46,12 @@ Exprs Reachable(std::span<const Expr> roots, const std::function<bool(Expr)>& is
   }
   std::ranges::sort(found, {}, &Expr::id);
   return found;
+}
+
+Exprs Largest(std::span<const Expr> roots, const std::function<bool(Expr)>& qualifies) {
+  Exprs nodes = Reachable(roots, qualifies);
+  std::erase_if(nodes, std::not_fn(qualifies));
+  return nodes;
 }
 
 Exprs Substitute(std::span<const Expr> roots, std::span<const Expr> from, std::span<const Expr> to) {

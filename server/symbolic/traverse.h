@@ -19,6 +19,9 @@ Exprs Substitute(std::span<const Expr> roots, std::span<const Expr> from, std::s
 // For each of `roots`, whether it uses any of `variables`.
 std::vector<bool> DependsOn(std::span<const Expr> roots, std::span<const Expr> variables);
 
+// The subexpressions of `roots` that qualify and are needed by something that does not, or are roots themselves.
+Exprs Largest(std::span<const Expr> roots, const std::function<bool(Expr)>& qualifies);
+
 // The largest subexpressions of `roots` that use none of `late`: what can be computed before those are known.
 Exprs Frontier(std::span<const Expr> roots, std::span<const Expr> late);
 
