@@ -1,6 +1,8 @@
 """What `plan` and `simulate` jobs take and give."""
 
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -19,7 +21,7 @@ from calls import (
     source,
     watch,
 )
-from harness import api
+from harness import ROOT, api
 
 
 def test_one_call_acknowledges_the_job_and_gives_its_whole_result(shared_server):
@@ -182,3 +184,12 @@ def test_any_bytes_get_an_error_that_arrives(shared_server, content):
 def test_bad_fields_are_named(shared_server, key, job):
     with refused("INVALID_ARGUMENT", "INVALID_INPUT", key=key):
         shared_server.jobs.StartJob(job)
+
+
+def test_the_example_in_the_docs_runs(shared_server):
+    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "api.md").read_text(), re.DOTALL)
+    env = {**shared_server.env, "PYTHONPATH": "proto"}
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, env=env)
+    task = example("hit-sea")
+    task.weights["speed"] = 0.3
+    assert float(printed) == run(shared_server, plan(task)).plans[0].cost

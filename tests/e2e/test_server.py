@@ -127,7 +127,7 @@ def test_an_address_must_be_loopback_well_formed_and_free(start_server, shared_s
 
 
 def test_a_data_folder_may_have_any_name_but_only_one_server(start_server, tmp_path):
-    server = start_server(data=tmp_path / "my \"lab\" data=é's" / "new")
+    server = start_server(data=tmp_path / 'my "lab" data=é\'s' / "new")
     run(server, plan())
     assert (server.data / "understudy.db").stat().st_size > 0
     with pytest.raises(RuntimeError, match="another server is using"):

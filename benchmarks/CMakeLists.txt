@@ -1,0 +1,3 @@
+add_executable(service_client service_client.cc)
+target_link_libraries(service_client PRIVATE understudy_base understudy_proto)
+target_precompile_headers(service_client REUSE_FROM understudy_proto)

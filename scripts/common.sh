@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it moves to the repository's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Debian 12's packages. Configuring looks for the libraries of the tests and benchmarks too.
+build_packages=(
+  clang-19 cmake lld-19 ninja-build pkg-config
+  grpc-proto libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
+  libabsl-dev libboost-dev libcli11-dev libfmt-dev libspdlog-dev libssl-dev
+  libeigen3-dev libsleef-dev libzstd-dev llvm-19-dev zlib1g-dev
+  libcsv-dev libfast-float-dev libicu-dev libmatio-dev libyaml-cpp-dev tao-pegtl-dev
+  libsoci-dev libsqlite3-dev prometheus-cpp-dev
+  libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
+)
+
+# install_packages PACKAGE...: installs those that are missing, through sudo unless this is root.
+install_packages() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# build PRESET TARGET...
+build() {
+  install_packages "${build_packages[@]}"
+  cmake --preset "$1" --log-level=WARNING >/dev/null
+  cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:2}"
+}
