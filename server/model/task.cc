@@ -28,8 +28,9 @@ void ReadHorizon(const Yaml& root, Task& task) {
     return root["steps"].Fail(fmt::format("must be a whole number from 1 to the limit of {}", kMaxSteps));
   }
   task.steps = static_cast<int>(steps);
-  const bool euler = root["integrator"].present() && root["integrator"].Choice({"euler", "rk4"}) == 0;
-  task.integrator = euler ? Integrator::kEuler : Integrator::kRk4;
+  // It has no default, because it is part of the problem: the other one gives other plans.
+  if (!root["integrator"].present()) root["integrator"].Fail("needs 'integrator: euler' or 'integrator: rk4'");
+  task.integrator = root["integrator"].Choice({"euler", "rk4"}) == 0 ? Integrator::kEuler : Integrator::kRk4;
 }
 
 // Returns the entries that add a parameter, as opposed to overriding one.

@@ -211,6 +211,8 @@ absl::Status SyntaxError(const yaml_parser_t& parser, const std::string& file, s
   if (parser.context != nullptr) cause += fmt::format(" {} from line {}", parser.context, parser.context_mark.line + 1);
   if (*parser.buffer.pointer == '\t') {
     cause += "; indent with spaces, not tabs";
+  } else if (*parser.buffer.pointer == '`') {
+    cause += "; remove Markdown's backticks";
   } else if (problem.ends_with("not allowed in this context")) {
     cause += "; check the indentation, and quote text that holds ': ' or starts with '- '";
   }
@@ -222,6 +224,10 @@ absl::Status SyntaxError(const yaml_parser_t& parser, const std::string& file, s
 absl::StatusOr<YamlTree> ParseYaml(const Source& source) {
   if (source.text.size() > kMaxFileBytes) {
     return BadInput({source.name}, fmt::format("the file is larger than the limit of {} MiB", kMaxFileBytes >> 20));
+  }
+  // libyaml compares each such directive with all before it, which a large file could stretch to minutes.
+  for (const std::string_view directive : {std::string_view("%TAG"), std::string_view("%\0T\0A\0G", 7)}) {
+    if (source.text.find(directive) != std::string::npos) return BadInput({source.name}, "%TAG is not supported");
   }
   // Text pasted from a web page or a PDF has non-breaking spaces, which YAML would take for part of a word.
   const std::string text = absl::StrReplaceAll(source.text, {{"\u00a0", " "}, {"\u202f", " "}});

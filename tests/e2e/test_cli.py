@@ -21,6 +21,7 @@ ENDLESS = ["simulate", TASKS / "quadrotor-goto.yaml", "--rollouts", "10000000"]
 SLIDER = "name: slider\nstates: [{name: x, unit: m}]\ncontrols: [{name: u}]\noutputs: {power: u*x}\ndynamics: {x: u}\n"
 SLIDE = """duration: 1
 steps: 4
+integrator: rk4
 costs: [{name: miss, final: x^2}, {name: effort, running: u^2}]
 starts: [{x: 1}, {x: 0}]
 """
@@ -147,7 +148,7 @@ def test_simulate_saves_every_rollout(cli):
     job = cli.json("simulate", NOISY)["job"]
     assert "kept no roll-outs" in cli("jobs", "wait", job, "--out", "none.csv", status=1).stderr
     assert "no figure 'cost', only" in cli("jobs", "wait", job, "--plot", "a.svg", "--figure", "cost", status=1).stderr
-    assert sorted(os.listdir(cli.folder)) == ["out.csv", "plot.svg"]
+    assert sorted(path.name for path in cli.folder.iterdir()) == ["out.csv", "plot.svg"]
 
 
 @pytest.mark.parametrize(("starts", "steps"), [(3000, 100), (1, 100_000)])
@@ -280,8 +281,8 @@ def test_mistakes_are_explained_in_words_and_in_json(cli, arguments, status, mes
 
 def test_an_error_in_a_file_has_its_place(cli):
     result = cli.json("plan", *cli.slide(SLIDE.replace("u^2", "uu^2")), status=1)
-    assert result["error"] == "slide.yaml:3: costs[1].running: unknown name 'uu' at column 1; did you mean 'u'?"
-    assert result["metadata"] == {"file": "slide.yaml", "line": "3", "key": "costs[1].running"}
+    assert result["error"] == "slide.yaml:4: costs[1].running: unknown name 'uu' at column 1; did you mean 'u'?"
+    assert result["metadata"] == {"file": "slide.yaml", "line": "4", "key": "costs[1].running"}
 
 
 def test_users_text_stays_text(cli):

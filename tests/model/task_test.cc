@@ -31,9 +31,8 @@ TEST(Task, HoldsWhatTheFileSays) {
   EXPECT_EQ(task.starts, (Matrix{{-0.5, 0.25}, {std::numbers::pi / 2, 1}}));
 }
 
-TEST(Task, FillsInWhatIsLeftOut) {
+TEST(Task, TakesNoStartsAndCapitals) {
   EXPECT_EQ(Unwrap(Read(kWithoutStarts)).starts, (Matrix{{0, 0.25}}));
-  EXPECT_EQ(Unwrap(Read(Edited(kTask, "integrator: euler\n", ""))).integrator, Integrator::kRk4);
   EXPECT_EQ(Unwrap(Read(Edited(kTask, "euler", "RK4"))).integrator, Integrator::kRk4);
 }
 
@@ -51,6 +50,7 @@ TEST(Task, MistakesNameTheirFileLineKeyAndCause) {
       {"steps: 30", "steps: 2.5", "task.yaml:3: steps: must be a whole number"},
       {"steps: 30", "steps: 1e12", "to the limit of 100000"},
       {"duration: 1.5", "duration: 0", "task.yaml:2: duration: must be above zero"},
+      {"integrator: euler", "", "task.yaml:1: needs 'integrator: euler' or 'integrator: rk4'"},
       {"euler", "eular", "integrator: unknown value 'eular'; did you mean 'euler'?"},
       {"length: 4", "lenght: 4",
        "parameters.lenght: 'lenght' is not a parameter of the plant, and nothing uses it; did you mean 'length'?"},

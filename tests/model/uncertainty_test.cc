@@ -32,7 +32,8 @@ TEST(Uncertainty, RefusesWhatIsNotAParameter) {
 }
 
 TEST(Uncertainty, NoLongerMovesAParameterThatATaskOverrides) {
-  const Source task = {"task.yaml", "duration: 1\nsteps: 2\nparameters: {k: 5}\ncosts: [{name: c, final: x^2}]"};
+  const Source task = {"task.yaml",
+                       "duration: 1\nsteps: 2\nintegrator: euler\nparameters: {k: 5}\ncosts: [{name: c, final: x^2}]"};
   const Plant plant = Unwrap(ReadTask(task, Spring("[{m: 2, k: 8}, {k: 4.1}]"))).plant;
   ASSERT_EQ(plant.uncertainty.size(), 1);
   EXPECT_THAT(plant.uncertainty[0].values, ElementsAre(Pair(0, 2)));

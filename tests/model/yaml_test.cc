@@ -52,6 +52,8 @@ TEST(Yaml, MistakesNameTheirLineAndCause) {
       {"steps: 30", "steps: &a [*a]", "'*a' needs a complete '&a' before it"},
       {"steps: 30", "[a]: 30", "a key must be plain text"},
       {"starts:", "---\nstarts:", "task.yaml:11: a second document"},
+      {"plant:", "```yaml\nplant:", "remove Markdown's backticks"},
+      {"plant:", "%TAG ! x\n---\nplant:", "%TAG is not supported"},
       {kTask, "# Nothing.\n", "task.yaml: the file is empty"},
       {kTask, "t,angle\n0,1\n", "expected lines of the form 'key: value'"}};
   for (const auto& [from, to, message] : mistakes) EXPECT_THAT(Error(Edited(kTask, from, to)), HasSubstr(message));
