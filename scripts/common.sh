@@ -5,11 +5,11 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # Debian 12's packages. Configuring looks for the libraries of the tests and benchmarks too.
 build_packages=(
-  clang-19 cmake lld-19 ninja-build pkg-config
+  clang-19 cmake lld-19 ninja-build
   grpc-proto libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libabsl-dev libboost-dev libcli11-dev libfmt-dev libspdlog-dev libssl-dev
   libeigen3-dev libsleef-dev libzstd-dev llvm-19-dev zlib1g-dev
-  libcsv-dev libfast-float-dev libicu-dev libmatio-dev libyaml-cpp-dev tao-pegtl-dev
+  libcsv-dev libfast-float-dev libicu-dev libmatio-dev libyaml-dev tao-pegtl-dev
   libsoci-dev libsqlite3-dev prometheus-cpp-dev
   libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
 )
