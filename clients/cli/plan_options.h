@@ -28,6 +28,7 @@ struct PlanOptions {
   TaskOptions task;
   std::optional<double> tolerance;
   std::optional<int> max_iterations;
+  std::optional<int> guesses;
   std::optional<double> time_budget;
   int64_t warm_start = 0;
   bool ignore_noise = false;

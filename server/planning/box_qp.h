@@ -58,6 +58,9 @@ struct FaceSolution {
   Factorisation factor;
 };
 
+// Faces to solve before giving up, which only round-off can bring about.
+inline int MostRounds(int size) { return (4 * size) + 4; }
+
 // Starts at zero, with the variables fixed that already lie on a limit.
 WorkingSet FirstWorkingSet(const BoxQp& qp);
 FaceSolution SolveFace(const BoxQp& qp, const WorkingSet& set);

@@ -3,6 +3,7 @@
 #include <bit>
 #include <utility>
 
+#include "planning/box_qp.h"
 #include "planning/equations.h"
 
 namespace understudy::planning {
@@ -25,7 +26,7 @@ Passes::Passes(std::shared_ptr<const symbolic::Program> program, const model::Ta
       expansion_(ArrayFor(Step::kExpand, 3)),
       working_set_(ArrayFor(Step::kExpand, 4)),
       face_(ArrayFor(Step::kSolveFace, 3)),
- drifts_(lanes(), n_) {
+      drifts_(lanes(), n_) {
   for (int k = 0; k <= steps_; ++k) stages_.Broadcast(k, 0, k);
 }
 
@@ -138,7 +139,7 @@ inline void Passes::Expand(int step, bool second_order) {
 
 void Passes::Backward(bool any_second_order, std::span<const int> held_lanes) {
   const double* constants = constants_.row();
-  const int max_rounds = (4 * m_) + 4;
+  const int max_rounds = MostRounds(m_);
   BeginBackward();
   for (int k = steps_ - 1; k >= 0 && Any(&totals_.at(Total::kSound, 0)); --k) {
     for (const int lane : held_lanes) AllowForDrift(lane);

@@ -51,7 +51,7 @@ void CopyTrajectory(const Trajectory& trajectory, Message& message) {
 }  // namespace
 
 absl::StatusOr<planning::PlanOptions> FromWire(const v1::PlanOptions& message) {
-  planning::PlanOptions options{.ignore_noise = message.ignore_noise()};
+  planning::PlanOptions options{.guesses = message.guesses(), .ignore_noise = message.ignore_noise()};
   if (message.has_tolerance()) options.tolerance = message.tolerance();
   if (message.has_max_iterations()) options.max_iterations = message.max_iterations();
   if (message.has_time_budget_seconds()) {
@@ -68,6 +68,7 @@ v1::PlanOptions ToWire(const planning::PlanOptions& options) {
   if (options.time_budget != absl::InfiniteDuration()) {
     message.set_time_budget_seconds(absl::ToDoubleSeconds(options.time_budget));
   }
+  message.set_guesses(options.guesses);
   message.set_ignore_noise(options.ignore_noise);
   return message;
 }
@@ -108,6 +109,7 @@ v1::Plan ToWire(const planning::Plan& plan) {
   message.set_expected_cost(plan.expected_cost);
   message.set_converged(plan.converged());
   message.set_iterations(plan.iterations());
+  message.set_guesses(plan.guesses);
   message.set_stop(ToWire(plan.stop));
   message.set_message(plan.message);
   *message.mutable_terms() = Repeated(plan.terms);
