@@ -73,7 +73,7 @@ class TreeBuilder {
   int Append(YamlValue value, int parent) {
     bytes_ += value.key.size() + value.text.size();
     if (tree_.size() >= kMaxYamlValues || bytes_ > kMaxFileBytes) {
-      Fail(fmt::format("with its aliases expanded, the file is over the limit of {} values or {} MiB", kMaxYamlValues,
+      Fail(fmt::format("the file is over the limit of {} values or {} MiB, with any aliases expanded", kMaxYamlValues,
                        kMaxFileBytes >> 20));
     }
     const int index = static_cast<int>(tree_.size());

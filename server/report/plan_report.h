@@ -30,7 +30,7 @@ class PlanReport {
  private:
   // How many starts drift too far, and the worst of them.
   struct Drift {
-    void Add(int start, const planning::Refinement& refinement);
+    void Add(int number, const planning::Refinement& refinement);
 
     int count = 0;
     int start = 0;

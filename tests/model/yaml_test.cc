@@ -68,9 +68,9 @@ TEST(Yaml, BoundsSizeDepthAndAliases) {
     wide += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}]\n", i, i - 1);
     deep += fmt::format("a{0}: &a{0} [*a{1}]\n", i, i - 1);
   }
-  EXPECT_THAT(Error(wide), HasSubstr("with its aliases expanded"));
+  EXPECT_THAT(Error(wide), HasSubstr("with any aliases expanded"));
   EXPECT_THAT(Error(Edited(wide, " x\n", " " + std::string(1'000'000, 'x') + "\n")),
-              HasSubstr("task.yaml:3: with its aliases"));
+              HasSubstr("task.yaml:3: the file is over"));
   EXPECT_THAT(Error(deep), HasSubstr("nested deeper than the limit"));
 }
 
