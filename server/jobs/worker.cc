@@ -21,6 +21,7 @@ namespace understudy::jobs {
 namespace {
 
 constexpr std::string_view kWorkerFlag = "--worker";
+constexpr int kKeptBytes = 16 << 20;
 constexpr double kSecondsBetweenReports = 0.02;
 
 void Tell(const FrameHeader& header, const google::protobuf::Message& message) {
@@ -89,6 +90,9 @@ bool IsWorker(std::span<char*> arguments) { return arguments.size() == 4 && argu
 
 int RunWorker(std::span<char*> arguments) {
   StepBack();
+  // By default the allocator returns freed memory at once, and faulting it in again adds a third to a small solve.
+  mallopt(M_MMAP_THRESHOLD, kKeptBytes);
+  mallopt(M_TRIM_THRESHOLD, kKeptBytes);
   symbolic::Compiler compiler({.cache_folder = arguments[2]});
   const itimerval time_limit{.it_value = absl::ToTimeval(absl::Seconds(std::stod(arguments[3])))};
   if (!Send(kWorkerSocket, {.signal = Signal::kReady})) return 1;

@@ -16,7 +16,15 @@ constexpr size_t kProblemsAtOnce = 64;  // Bounds the memory for plans that lose
 constexpr double kSameCost = 1e-6;      // Relative.
 constexpr double kNearCost = 1e-3;
 constexpr double kWildCost = 3;
+constexpr int kMostSmoothIterations = 10;
 constexpr int kMostShrinkings = 6;
+
+// Whether the cost behaved like its quadratic model all the way.
+bool WentSmoothly(const Plan& plan) {
+  const auto misled = [](const Iteration& iteration) { return iteration.step < 1 || iteration.second_order; };
+  return plan.converged() && plan.iterations() <= kMostSmoothIterations &&
+         (plan.iterations() < 2 || std::none_of(plan.history.begin() + 1, plan.history.end() - 1, misled));
+}
 
 // A random curve for each control. Successive numbers vary its size and how often it turns.
 Matrix Perturbation(const Matrix& controls, const model::Task& task, int number) {
@@ -74,8 +82,8 @@ class Explorer {
       if (!results.ok()) return results.status();
       std::vector<size_t> still_open;
       for (size_t place = 0; place < open.size(); ++place) {
-        const bool unanimous = Merge(plans[open[place]], std::span(*results).subspan(place * count, count));
-        if (!automatic || !unanimous || first > 1) still_open.push_back(open[place]);
+        const bool convincing = Merge(plans[open[place]], std::span(*results).subspan(place * count, count));
+        if (!automatic || !convincing || first > 1) still_open.push_back(open[place]);
       }
       open = std::move(still_open);
     }
@@ -120,17 +128,19 @@ class Explorer {
     return Solve(rivals, options_.max_iterations);
   }
 
-  // Returns whether every rival ended near the plan's own cost.
+  // Returns whether the plan looks like the best there is: no rival beat it, and either it came smoothly or every rival
+  // ended near its cost.
   static bool Merge(Plan& best, std::span<Plan> rivals) {
     const int guesses = best.guesses + static_cast<int>(rivals.size());
-    bool unanimous = true;
+    const bool smooth = WentSmoothly(best);
+    bool convincing = true;
     for (Plan& rival : rivals) {
       const double lead = (best.expected_cost - rival.expected_cost) / std::abs(best.expected_cost);
-      unanimous &= lead > -kNearCost && lead < kSameCost;
+      convincing &= (smooth || lead > -kNearCost) && lead < kSameCost;
       if (rival.converged() && (lead > kSameCost || !best.converged())) best = std::move(rival);
     }
     best.guesses = guesses;
-    return unanimous;
+    return convincing;
   }
 
   Solver& solver_;

@@ -16,7 +16,7 @@ struct PlanOptions {
   double tolerance = 1e-9;
   int max_iterations = 1000;
   // How many first guesses to solve each start from, keeping the best. 0 leaves it to the planner: one for a warm start
-  // or a tolerance looser than the default; otherwise 5, and 17 unless those all end at the same cost.
+  // or a tolerance looser than the default; otherwise 5, or 17 if those leave doubt that the best is found.
   int guesses = 0;
   // For the whole batch. Starts that it cuts short keep the best plan so far.
   absl::Duration time_budget = absl::InfiniteDuration();

@@ -1,6 +1,8 @@
 // The expected costs are IPOPT's best from several guesses, from benchmarks/peers/optimum.py.
+#include <absl/strings/str_split.h>
 #include <gtest/gtest.h>
-#include <yaml-cpp/yaml.h>
+
+#include <sstream>
 
 #include "support/files.h"
 #include "support/tasks.h"
@@ -20,8 +22,12 @@ void PrintTo(const Case& known, std::ostream* out) { *out << known.name; }
 std::vector<Case> Cases() {
   std::vector<Case> cases;
   for (const std::string folder : {"examples", "tests/planning/cases"}) {
-    for (const auto& entry : YAML::Load(testing::RepositoryFile(folder + "/best-costs.json").text)) {
-      cases.push_back({folder, entry.first.as<std::string>(), entry.second.as<std::vector<double>>()});
+    std::istringstream lines(testing::RepositoryFile(folder + "/best-costs.json").text);
+    for (std::string line; std::getline(lines, line);) {
+      const std::vector<std::string> words = absl::StrSplit(line, absl::ByAnyChar("{}[]\":, "), absl::SkipEmpty());
+      if (words.empty()) continue;
+      cases.push_back({folder, words[0]});
+      for (const std::string& cost : std::span(words).subspan(1)) cases.back().costs.push_back(std::stod(cost));
     }
   }
   return cases;
