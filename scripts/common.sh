@@ -11,7 +11,7 @@ build_packages=(
   libeigen3-dev libsleef-dev libzstd-dev llvm-19-dev zlib1g-dev
   libcsv-dev libfast-float-dev libicu-dev libmatio-dev libyaml-dev tao-pegtl-dev
   libsoci-dev libsqlite3-dev prometheus-cpp-dev
-  libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev libyaml-cpp-dev
+  libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
 )
 
 # install_packages PACKAGE...: installs those that are missing, through sudo unless this is root.

@@ -1,3 +1,3 @@
-find_package(Boost REQUIRED)
+find_package(Boost REQUIRED GLOBAL)
 
 understudy_library(simulation PUBLIC understudy_planning PRIVATE Boost::headers)

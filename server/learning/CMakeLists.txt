@@ -1,0 +1,1 @@
+understudy_library(learning PUBLIC understudy_planning understudy_recording PRIVATE understudy_simulation Boost::headers)

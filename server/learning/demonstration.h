@@ -1,0 +1,53 @@
+// Recorded trials, put on a planner's grid of time steps.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/matrix.h"
+#include "model/task.h"
+#include "planning/problem.h"
+#include "recording/plant_view.h"
+
+namespace understudy::learning {
+
+// A recorded signal that plans are compared with: a measured state or, where states are missing, an output.
+struct Channel {
+  std::string name;
+  std::string unit;
+  bool is_output = false;
+  int index = 0;  // Among the plant's states or outputs.
+};
+
+struct Demonstration {
+  std::string name;
+  double duration = 0;
+  // One row a node, one column a channel. NaN where this trial has no sample.
+  Matrix measured;
+  // The movement in full, as well as the recording alone can tell it: smoothed where it is noisy, with commands
+  // inferred from the movement if none were recorded, and within their limits.
+  Matrix states;
+  Matrix controls;
+  Vector terms;  // Each cost term on that movement, before weighting.
+
+  int steps() const { return static_cast<int>(controls.rows()); }
+};
+
+struct Demonstrations {
+  std::vector<Channel> channels;
+  std::vector<Demonstration> trials;
+  bool states_known = true;       // If not, the missing ones stay at their initial values in `states`.
+  bool controls_recorded = true;  // In every trial.
+
+  // The indices of the trials, in groups with the same number of steps, which one solver can plan together.
+  std::vector<std::vector<size_t>> ByLength() const;
+};
+
+// Each trial keeps its own duration, and its time runs from zero. Its own samples are its steps if they are even and
+// about as far apart as the task's steps; otherwise it gets steps of about the task's length.
+absl::StatusOr<Demonstrations> Prepare(const model::Task& task, std::span<const recording::PlantTrial> trials);
+
+}  // namespace understudy::learning
