@@ -64,6 +64,7 @@ class Command {
 void AddPlanCommand(Command& program);
 void AddSimulateCommand(Command& program);
 void AddPlantsCommands(Command& program);
+void AddRecordingsCommands(Command& program);
 void AddJobsCommands(Command& program);
 
 }  // namespace understudy::cli

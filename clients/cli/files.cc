@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstring>
 #include <memory>
 #include <random>
@@ -39,20 +38,28 @@ Failure FileFailure(std::string_view verb, const std::string& path, std::string_
 
 }  // namespace
 
+InputFile::InputFile(std::string path) : path_(std::move(path)), file_(std::fopen(path_.c_str(), "rb"), std::fclose) {
+  if (file_ == nullptr) throw FileFailure("read", path_, std::strerror(errno));
+  Claim(path_);
+}
+
+bool InputFile::Read(size_t size, std::string& piece) {
+  piece.resize(size);
+  piece.resize(std::fread(piece.data(), 1, size, file_.get()));
+  if (std::ferror(file_.get()) != 0) throw FileFailure("read", path_, std::strerror(errno));
+  return !piece.empty();
+}
+
 v1::Source ReadSource(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  if (file == nullptr) throw FileFailure("read", path, std::strerror(errno));
-  Claim(path);
+  InputFile file(path);
   v1::Source source;
   source.set_name(ValidUtf8(path));
-  std::array<char, 1 << 16> buffer;
-  while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get())) {
-    source.mutable_content()->append(buffer.data(), count);
+  for (std::string piece; file.Read(1 << 16, piece);) {
+    source.mutable_content()->append(piece);
     if (source.content().size() > kLargestSource) {
       throw FileFailure("read", path, fmt::format("it is larger than the limit of {} MiB", kLargestSource >> 20));
     }
   }
-  if (std::ferror(file.get()) != 0) throw FileFailure("read", path, std::strerror(errno));
   return source;
 }
 
@@ -84,7 +91,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(Resol
   const fs::file_status status = fs::status(path_, ignored);
   if (fs::is_directory(status) || !target_.has_filename()) throw FileFailure("write", path_, "it is a folder");
   if (fs::exists(status)) Check(access(path_.c_str(), W_OK) == 0);
-  if (fs::is_other(status)) return;
+  if (fs::is_other(status) || path_ == "/dev/stdout") return;
   if (!Claim(path_)) throw FileFailure("write", path_, "this command already reads or writes it");
   temporary_ = target_.parent_path() / fmt::format(".understudy-{:08x}.part", std::random_device()());
   on_interrupt_.emplace([this](int) { unlink(temporary_.c_str()); });
@@ -98,7 +105,7 @@ void OutputFile::Check(bool succeeded) const {
 
 void OutputFile::Open() {
   if (file_ != nullptr) return;
-  file_ = temporary_.empty() ? std::fopen(path_.c_str(), "wb") : std::fopen(temporary_.c_str(), "wbx");
+  file_ = temporary_.empty() ? std::fopen(path_.c_str(), "ab") : std::fopen(temporary_.c_str(), "wbx");
   Check(file_ != nullptr);
   std::error_code error;
   const fs::file_status old = fs::status(target_, error);

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,19 @@
 #include "understudy/v1/plants.pb.h"
 
 namespace understudy::cli {
+
+// A file or a pipe, read piece by piece.
+class InputFile {
+ public:
+  explicit InputFile(std::string path);
+
+  // Replaces `piece` by at most `size` more bytes. False at the end.
+  bool Read(size_t size, std::string& piece);
+
+ private:
+  std::string path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
 
 v1::Source ReadSource(const std::string& path);
 

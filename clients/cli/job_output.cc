@@ -11,6 +11,14 @@ namespace {
 
 constexpr int kMostRowsShown = 40;
 
+std::string Heading(const v1::Job& job) {
+  std::string heading = fmt::format("Job {}: {} {}", job.id(), job.kind(), job.title());
+  if (job.plant().empty()) return heading;
+  const std::string revision =
+      job.plant_revision() == 0 ? "from a file" : fmt::format("revision {}", job.plant_revision());
+  return fmt::format("{} on {} ({})", heading, job.plant(), revision);
+}
+
 }  // namespace
 
 void OutputOptions::AddTo(Command& command) {
@@ -33,19 +41,28 @@ JobOutput::JobOutput(const OutputOptions& options) : options_(options) {
 }
 
 bool JobOutput::Show(Session& session, const v1::Job& job, const v1::JobResult& result) {
-  Fetch(session, job.id());
-  for (std::optional<OutputFile>* file : {&recording_, &table_, &plot_}) {
-    if (file->has_value()) (*file)->Commit();
-  }
-  session.json() ? PrintJson(job, result) : PrintText(job);
+  v1::GetReportRequest request;
+  request.set_job(job.id());
+  Fetch(session, request);
+  session.json() ? PrintJson(job, result) : PrintText(Heading(job));
   for (const std::string& warning : verdict_.warnings()) Tell("warning: " + warning);
   for (const std::string& failure : verdict_.failures()) Tell("error: " + failure);
   return verdict_.failures().empty();
 }
 
-void JobOutput::Fetch(Session& session, int64_t job) {
+void JobOutput::ShowRecording(Session& session, const v1::Recording& recording, bool describe) {
   v1::GetReportRequest request;
-  request.set_job(job);
+  request.set_recording(recording.name());
+  Fetch(session, request);
+  if (session.json()) {
+    JsonObject().AddFields(recording).Print();
+  } else if (describe) {
+    PrintText(fmt::format("{}, from job {} of {} on {}", recording.name(), recording.job(), recording.owner(),
+                          LocalTime(recording.create_time())));
+  }
+}
+
+void JobOutput::Fetch(Session& session, v1::GetReportRequest request) {
   request.set_tables(!session.json());
   request.set_recording_csv(recording_.has_value());
   request.set_table_csv(table_.has_value());
@@ -63,12 +80,13 @@ void JobOutput::Fetch(Session& session, int64_t job) {
       tables_.back().mutable_rows()->MergeFrom(piece.table().rows());
     }
   });
+  for (std::optional<OutputFile>* file : {&recording_, &table_, &plot_}) {
+    if (file->has_value()) (*file)->Commit();
+  }
 }
 
-void JobOutput::PrintText(const v1::Job& job) const {
-  const std::string revision =
-      job.plant_revision() == 0 ? "from a file" : fmt::format("revision {}", job.plant_revision());
-  Print(fmt::format("Job {}: {} {} on {} ({})\n", job.id(), job.kind(), job.title(), job.plant(), revision));
+void JobOutput::PrintText(const std::string& heading) const {
+  Print(heading + "\n");
   for (const v1::Table& table : tables_) {
     PrintTable(table, options_.all_rows ? table.rows_size() : kMostRowsShown);
     Print("");

@@ -30,10 +30,13 @@ class JobOutput {
 
   // Returns whether the work succeeded. Only JSON needs `result`.
   bool Show(Session& session, const v1::Job& job, const v1::JobResult& result);
+  // The same for a stored recording. Unless it is to `describe` it, it prints only JSON.
+  void ShowRecording(Session& session, const v1::Recording& recording, bool describe);
 
  private:
-  void Fetch(Session& session, int64_t job);
-  void PrintText(const v1::Job& job) const;
+  // Completes the request, and saves the files.
+  void Fetch(Session& session, v1::GetReportRequest request);
+  void PrintText(const std::string& heading) const;
   void PrintJson(const v1::Job& job, const v1::JobResult& result) const;
 
   const OutputOptions& options_;

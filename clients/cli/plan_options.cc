@@ -8,7 +8,6 @@
 #include "cli/terminal.h"
 
 namespace understudy::cli {
-namespace {
 
 void ReadAssignments(const std::vector<std::string>& texts, google::protobuf::Map<std::string, double>& values) {
   for (const std::string& text : texts) {
@@ -20,8 +19,6 @@ void ReadAssignments(const std::vector<std::string>& texts, google::protobuf::Ma
     values[ValidUtf8(text.substr(0, equals))] = value;
   }
 }
-
-}  // namespace
 
 void TaskOptions::AddTo(Command& command) {
   command.Argument("TASK", file, "A task file");

@@ -11,6 +11,9 @@
 
 namespace understudy::cli {
 
+// Reads options of the form NAME=NUMBER.
+void ReadAssignments(const std::vector<std::string>& texts, google::protobuf::Map<std::string, double>& values);
+
 struct TaskOptions {
   void AddTo(Command& command);
   v1::Task Read() const;

@@ -40,6 +40,21 @@ class Session {
     Check(reader->Finish());
   }
 
+  // Likewise for a method that takes a stream. `next` fills each message, or returns false at the end.
+  template <class Stub, class Request, class Response>
+  Response Send(std::unique_ptr<grpc::ClientWriter<Request>> (Stub::*method)(grpc::ClientContext*, Response*),
+                const auto& next) {
+    Stub stub(Channel());
+    const std::unique_ptr<grpc::ClientContext> context = NewContext();
+    Response response;
+    const std::unique_ptr<grpc::ClientWriter<Request>> writer = (stub.*method)(context.get(), &response);
+    for (Request request; next(request) && writer->Write(request);) {
+    }
+    writer->WritesDone();
+    Check(writer->Finish());
+    return response;
+  }
+
  private:
   static constexpr std::chrono::seconds kCallTimeout{60};
 

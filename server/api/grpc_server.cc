@@ -11,6 +11,7 @@
 #include "api/gate.h"
 #include "api/jobs_service.h"
 #include "api/plants_service.h"
+#include "api/recordings_service.h"
 #include "api/report_service.h"
 
 namespace understudy::api {
@@ -19,6 +20,7 @@ namespace {
 constexpr std::array kServices = {
     MakeJobsService,
     MakePlantsService,
+    MakeRecordingsService,
     MakeReportsService,
 };
 

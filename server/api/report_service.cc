@@ -1,5 +1,6 @@
 #include "api/report_service.h"
 
+#include "store/recordings.h"
 #include "store/results.h"
 #include "understudy/v1/report.grpc.pb.h"
 #include "wire/pieces.h"
@@ -16,7 +17,21 @@ class ReportsService final : public v1::Reports::Service {
                          grpc::ServerWriter<v1::ReportPiece>* writer) override {
     return Serve(backend_, *context, [&](const Caller&) {
       bool heard = true;
-      wire::ReportWriter report(*request, [&](const v1::ReportPiece& piece) { heard = heard && writer->Write(piece); });
+      const auto emit = [&](const v1::ReportPiece& piece) { heard = heard && writer->Write(piece); };
+      wire::ReportWriter report(*request, emit, [&](int64_t id, const auto& take) {
+        return store::StreamRecording(backend_.database, id, [&](const v1::RecordingPiece& piece) {
+          take(piece);
+          return heard;
+        });
+      });
+      if (!request->recording().empty()) {
+        v1::JobResult result;
+        const absl::Status found =
+            Reply(store::GetRecording(backend_.database, request->recording()), *result.mutable_recording());
+        if (!found.ok()) return found;
+        report.Add(result);
+        return report.Finish();
+      }
       wire::PieceJoiner joiner;
       absl::Status status =
           store::StreamResult(backend_.database, request->job(), report.view(), [&](v1::JobEvent event, bool) {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "jobs/import_job.h"
 #include "jobs/planning_jobs.h"
 
 namespace understudy::jobs {
@@ -11,6 +12,7 @@ namespace {
 constexpr std::array kKinds = {
     Kind{.name = "plan", .run = RunPlan, .prepare = PreparePlan},
     Kind{.name = "simulate", .run = RunSimulate, .prepare = PrepareSimulate},
+    Kind{.name = "import_recording", .run = RunImport, .prepare = PrepareImport},
 };
 
 }  // namespace

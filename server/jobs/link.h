@@ -22,6 +22,9 @@ enum class Signal : uint8_t {
   kChunk,     // A JobEvent with a piece or a fragment of the result.
   kDone,      // The JobResult's version, vector width and timing.
   kFailed,    // An Error.
+  kFetch,     // These three may come before the result; see blob_link.h.
+  kSave,
+  kName,
 };
 
 struct FrameHeader {

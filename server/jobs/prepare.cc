@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "jobs/recordings.h"
 #include "jobs/tasks.h"
 #include "store/values.h"
 #include "wire/common.h"
@@ -69,6 +70,7 @@ absl::Status Prepare(v1::JobRequest request, const PrepareContext& context, stor
   const absl::StatusOr<Kind> kind = KindOf(request);
   if (!kind.ok()) return kind.status();
   if (absl::Status status = PinAll(context.database, request, job.job); !status.ok()) return status;
+  if (absl::Status status = PinRecordings(context.database, request, job); !status.ok()) return status;
   if (kind->prepare != nullptr) {
     absl::StatusOr<std::vector<store::NewPart>> parts = kind->prepare(request, context);
     if (!parts.ok()) return parts.status();

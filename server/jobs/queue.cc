@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "jobs/prepare.h"
+#include "store/blobs.h"
 #include "store/chunks.h"
 #include "store/jobs.h"
 #include "wire/error.h"
@@ -96,7 +97,9 @@ absl::Status Queue::Delete(int64_t id) {
 absl::Status Queue::EraseDiscarded() {
   absl::StatusOr<bool> more = true;
   while (more.ok() && *more && !board_.closed()) {
-    more = database_.Write([](Connection& sql) -> absl::StatusOr<bool> { return store::EraseDiscardedChunk(sql); });
+    more = database_.Write([](Connection& sql) -> absl::StatusOr<bool> {
+      return store::EraseDiscardedChunk(sql) || store::EraseUnusedBlobChunk(sql);
+    });
   }
   return more.status();
 }

@@ -38,7 +38,8 @@ class Queue {
   // Returns once all of it has been erased.
   absl::Status Delete(int64_t id);
 
-  // Erases what deleted and aborted jobs have left, in many short transactions, unless the board closes first.
+  // Erases what deleted and aborted jobs have left, and unused blobs, in many short transactions, unless the board
+  // closes first.
   absl::Status EraseDiscarded();
   // Updates the metrics that are read from the database.
   absl::Status Measure();

@@ -73,6 +73,7 @@ absl::Status Runner::RunPart(const store::Assignment& assignment) {
   // Each chunk is committed when the next comes, so no write is long; the last shares the commit that ends the part.
   std::string chunk;
   int64_t chunks = 0;
+  BlobServer blobs(queue_.database(), claim);
   absl::Status stored;
   while (stored.ok()) {
     worker_->AwaitFrame();
@@ -83,6 +84,8 @@ absl::Status Runner::RunPart(const store::Assignment& assignment) {
     }
     if (frame->signal == Signal::kProgress) {
       entry->Report(Unpack<v1::Job::Progress>(*frame));
+    } else if (BlobServer::Takes(frame->signal)) {
+      stored = blobs.Serve(*frame, worker_->socket());
     } else if (frame->signal == Signal::kChunk) {
       if (chunks > 0) {
         stored = queue_.database().Write([&](Connection& sql) {
@@ -95,7 +98,7 @@ absl::Status Runner::RunPart(const store::Assignment& assignment) {
     } else {
       entry.reset();
       if (frame->signal == Signal::kFailed) return queue_.Fail(claim, Unpack<v1::Error>(*frame));
-      stored = Finish(assignment, *frame, chunks, chunk);
+      stored = Finish(assignment, *frame, chunks, chunk, blobs);
       if (stored.ok()) return stored;
     }
   }
@@ -105,11 +108,12 @@ absl::Status Runner::RunPart(const store::Assignment& assignment) {
 }
 
 absl::Status Runner::Finish(const store::Assignment& assignment, const Frame& done, int64_t chunks,
-                            const std::string& last) {
-  const auto head = Unpack<v1::JobResult>(done);
+                            const std::string& last, const BlobServer& blobs) {
+  auto head = Unpack<v1::JobResult>(done);
   queue_.metrics().PartFinished(head.timing(), done.compiler);
   bool succeeded = false;
   absl::Status status = Exchange([&](Connection& sql) {
+    if (absl::Status published = blobs.Publish(sql, head); !published.ok()) return published;
     store::AddResultChunk(sql, assignment.claim, chunks - 1, last);
     succeeded = store::FinishPart(sql, assignment.claim, head);
     return absl::OkStatus();

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "jobs/blob_link.h"
 #include "jobs/link.h"
 #include "jobs/queue.h"
 #include "jobs/worker_process.h"
@@ -26,7 +27,8 @@ class Runner {
   absl::Status EnsureWorker();
   // Runs a part to whatever end it comes to, and records that.
   absl::Status RunPart(const store::Assignment& assignment);
-  absl::Status Finish(const store::Assignment& assignment, const Frame& done, int64_t chunks, const std::string& last);
+  absl::Status Finish(const store::Assignment& assignment, const Frame& done, int64_t chunks, const std::string& last,
+                      const BlobServer& blobs);
   absl::Status WorkerLost(const store::Assignment& assignment);
   absl::Status Release(const store::Claim& claim, bool crashed);
   // Commits `change` and claims the next part.

@@ -55,6 +55,19 @@ std::string PlainDigits(std::string_view text) {
   return plain;
 }
 
+// "1,234.5" or "1.234,5", whose two marks leave no doubt.
+std::optional<Cell> ReadGrouped(std::string_view text) {
+  const size_t decimal = text.find_last_of(".,");
+  if (decimal == kNowhere || decimal < 5) return std::nullopt;
+  const char mark = text[decimal];
+  const char group = mark == '.' ? ',' : '.';
+  std::string digits(text);
+  for (size_t at = decimal; at > 4 && digits[at - 4] == group; at -= 4) digits.erase(at - 4, 1);
+  const std::optional<double> value = WholeNumber(digits, mark);
+  if (!value) return std::nullopt;
+  return Cell{Cell::Kind::kNumber, mark == '.' ? Cell::Mark::kPoint : Cell::Mark::kComma, *value};
+}
+
 std::optional<Cell> ReadNumber(std::string_view text) {
   using enum Cell::Mark;
   if (const auto value = WholeNumber(text, '.')) {
@@ -64,7 +77,7 @@ std::optional<Cell> ReadNumber(std::string_view text) {
   if (const auto value = WholeNumber(text, ',')) {
     return Cell{Cell::Kind::kNumber, MayBeThousands(text) ? kCommaOrThousands : kComma, *value};
   }
-  return std::nullopt;
+  return text.size() > kLongestNumber ? std::nullopt : ReadGrouped(text);
 }
 
 }  // namespace
@@ -163,6 +176,8 @@ bool IsUtf8(std::string_view bytes) {
 }
 
 std::string Tidy(std::string_view bytes) {
+  // The apostrophe that keeps a spreadsheet from running text as a formula, which our own files have too.
+  if (bytes.starts_with('\'') && bytes.find_first_of("=+-@") == 1) bytes.remove_prefix(1);
   icu::UnicodeString text = icu::UnicodeString::fromUTF8(bytes.substr(0, kLongestName));
   for (int i = 0; i < text.length(); ++i) {
     if (u_isISOControl(text[i]) || u_isUWhiteSpace(text[i])) text.setCharAt(i, u' ');

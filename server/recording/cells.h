@@ -45,7 +45,7 @@ struct Cell {
 
 Cell ReadCell(std::string_view text);
 
-// Whether a word was probably meant as a number: "1,234.5", "(0.5)", "12 deg", "inf".
+// Whether a word was probably meant as a number: "1,234,567", "(0.5)", "12 deg", "inf".
 bool ResemblesNumber(std::string_view word);
 
 // Reads the instants that are not plain numbers: ISO dates with a time, "12:30:01.5", and the durations of pandas and

@@ -77,14 +77,13 @@ void ApplyDelsys(std::span<const std::string> preamble, Table& table, Summary& s
 }
 
 // The line after the title holds the rate of the rows. Frames count from 1, and sub frames from 0 within each.
-absl::Status ApplyVicon(std::string_view rate_line, Table& table) {
+absl::Status ApplyVicon(double rate, Table& table) {
   const auto named = [&](std::string_view key) {
     return std::ranges::find_if(table.columns, [&](const TableColumn& column) { return Key(column.name) == key; });
   };
   const auto frames = named("frame");
   const auto sub_frames = named("subframe");
-  const Cell rate = ReadCell(Bare(rate_line));
-  if (frames == table.columns.end() || sub_frames == table.columns.end() || !(rate.value > 0)) return absl::OkStatus();
+  if (frames == table.columns.end() || sub_frames == table.columns.end()) return absl::OkStatus();
   if (!frames->problem.ok()) return frames->problem;
   if (!sub_frames->problem.ok()) return sub_frames->problem;
   table.format = "Vicon";
@@ -92,7 +91,7 @@ absl::Status ApplyVicon(std::string_view rate_line, Table& table) {
   sub_frames->values.resize(table.rows, kMissing);
   const double per_frame = Range(sub_frames->values).second + 1;
   for (size_t row = 0; row < table.rows; ++row) {
-    frames->values[row] = ((frames->values[row] - 1) * per_frame + sub_frames->values[row]) / rate.value;
+    frames->values[row] = ((frames->values[row] - 1) * per_frame + sub_frames->values[row]) / rate;
   }
   frames->unit = "s";
   frames->role = Role::kTime;
@@ -110,22 +109,19 @@ bool IsViconTitle(std::string_view line) {
 }
 
 absl::Status ApplyPreamble(std::span<const std::string> preamble, Table& table, Summary& summary) {
-  for (size_t i = 0; i < preamble.size(); ++i) {
-    if (Key(Bare(preamble[i])) == "endheader") {
+  for (const std::string& line : preamble) {
+    if (Key(Bare(line)) == "endheader") {
       ApplyOpenSim(preamble, table, summary);
-      break;
+      return absl::OkStatus();
     }
-    if (Bare(preamble[i]).starts_with("Label:") && preamble[i].find("Sampling frequency:") != kNowhere) {
+    if (Bare(line).starts_with("Label:") && line.find("Sampling frequency:") != kNowhere) {
       ApplyDelsys(preamble, table, summary);
-      break;
-    }
-    if (IsViconTitle(preamble[i])) {
-      const auto rest = preamble.subspan(i + 1);
-      const auto rate = std::ranges::find_if(rest, [](const std::string& line) { return !Bare(line).empty(); });
-      if (rate != rest.end()) return ApplyVicon(*rate, table);
+      return absl::OkStatus();
     }
   }
-  return absl::OkStatus();
+  const auto rate =
+      std::ranges::find_if(preamble, [](const std::string& line) { return ReadCell(Bare(line)).value > 0; });
+  return rate == preamble.end() ? absl::OkStatus() : ApplyVicon(ReadCell(Bare(*rate)).value, table);
 }
 
 }  // namespace understudy::recording

@@ -13,7 +13,7 @@
 namespace understudy::recording {
 namespace {
 
-// A tie goes to the earlier one: "0,5;1,5" holds two numbers whether it is cut at its semicolon or its commas.
+// A later one must give clearly more numbers: "0,5;1,5" holds two whether it is cut at its semicolon or its commas.
 constexpr std::string_view kSeparators = "\t;,| ";
 
 struct Row {
@@ -44,6 +44,7 @@ std::vector<Row> SplitRows(std::span<const std::string> lines, char separator) {
       row.words += kind == Cell::Kind::kWord;
       row.numbers += !row.comment && (kind == Cell::Kind::kNumber || kind == Cell::Kind::kMissing);
     }
+    if (separator == ' ' && row.words > row.numbers) row.numbers = 0;  // A sentence.
     if (!row.cells.empty()) rows.push_back(std::move(row));
   }
   return rows;
@@ -120,15 +121,17 @@ absl::StatusOr<Layout> FindLayout(std::span<const std::string> lines, const Plac
   std::vector<Row> rows;
   for (const char separator : kSeparators) {
     std::vector<Row> split = SplitRows(lines, separator);
-    if (CountNumbers(split) <= CountNumbers(rows)) continue;
+    const bool divides = std::ranges::any_of(rows, [](const Row& row) { return row.cells.size() > 1; });
+    if (2 * CountNumbers(split) <= (divides ? 3 : 2) * CountNumbers(rows)) continue;
     rows = std::move(split);
     layout.separator = separator;
   }
   const size_t body = rows.empty() ? 0 : FindBody(rows);
   if (body == rows.size()) {
     const bool blank = std::ranges::all_of(lines, [](const std::string& line) { return Trim(line).empty(); });
-    return BadInput({.file = start.file},
-                    blank ? "the file is empty" : fmt::format("no row of numbers in its first {} lines", lines.size()));
+    return BadInput(
+        {.file = start.file},
+        blank ? "the file is empty" : fmt::format("no row of numbers up to line {}", start.line + lines.size() - 1));
   }
   layout.first_data = layout.preamble = rows[body].line;
 

@@ -120,6 +120,7 @@ void AddColumns(MatVariable& variable, const std::string& name, const Lengths& l
     const std::string number = channels == 1 ? "" : fmt::format("_{}", channel + 1);
     TableColumn& column = table.columns.emplace_back();
     column.name = name + number;
+    column.in_file = variable.name + number;
     column.unit = SplitHeading(LastPart(name)).unit;
     column.other_names = {LastPart(name) + number, variable.name + number};
     column.values.reserve(table.rows);
@@ -199,7 +200,8 @@ absl::StatusOr<std::vector<Table>> ReadMat(InputFile file, Summary& summary) {
     for (MatVariable* member : group.members) {
       const std::string shared = stretches ? group.Stripped(member->name) : member->name;
       if (shared != member->name) {
-        summary.Note(fmt::format("{}: {} gives {} trials of {}", name, member->name, table.trials.size(), shared));
+        summary.Note(fmt::format("{}: {}, with {} trials, goes by the name {}", name, member->name, table.trials.size(),
+                                 shared));
       }
       AddColumns(*member, shared, group.lengths, table);
     }

@@ -65,7 +65,7 @@ absl::Status ColumnMatcher::Apply(Table& table) {
   const bool clean = plant_ != nullptr && IsClean(table, *plant_);
   std::vector<TableColumn> kept;
   for (size_t i = 0; i < table.columns.size(); ++i) {
-    const std::string source = table.columns[i].name;
+    const std::string source = table.columns[i].in_file.empty() ? table.columns[i].name : table.columns[i].in_file;
     if (std::ranges::count(headings_, source) == 0) headings_.push_back(source);
     auto uses = std::ranges::count(*choices, i, &Choice::index);
     if (table.columns[i].role != Role::kSignal) {
@@ -79,7 +79,7 @@ absl::Status ColumnMatcher::Apply(Table& table) {
           --uses == 0 ? kept.emplace_back(std::move(table.columns[i])) : kept.emplace_back(table.columns[i]);
       if (!column.problem.ok()) return column.problem;
       column.name = choice.name;
-      summary_.Of(column.name).source = source;
+      if (std::string& first = summary_.Of(column.name).source; first.empty()) first = source;
       if (absl::Status converted = ConvertColumn(table, source, clean, column); !converted.ok()) return converted;
       if (std::ranges::count(order_, column.name) == 0) order_.push_back(column.name);
       any_signal_ |= plant_ == nullptr || signals_.contains(column.name);

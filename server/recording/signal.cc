@@ -88,7 +88,17 @@ double TypicalStep(std::span<const double> times) {
 
 double RateOf(const Recording& recording) {
   for (const Trial& trial : recording.trials) {
-    if (trial.rows() > 1) return 1 / TypicalStep(Rows(recording.times, trial));
+    if (trial.rows() < 2) continue;
+    const double typical = TypicalStep(Rows(recording.times, trial));
+    double steps = 0;
+    double seconds = 0;
+    for (size_t row = trial.begin + 1; row < trial.end; ++row) {
+      const double step = recording.times[row] - recording.times[row - 1];
+      if (step > 1.75 * typical) continue;
+      ++steps;
+      seconds += step;
+    }
+    return steps / seconds;
   }
   return 0;
 }

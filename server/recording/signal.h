@@ -25,7 +25,7 @@ std::vector<double> SortedSteps(std::span<const double> times);
 // The median step, or zero for a single instant.
 double TypicalStep(std::span<const double> times);
 
-// Hz, in the first trial that has two rows; zero when none has.
+// Hz, from the mean step of the first trial that has two rows, without its gaps; zero when none has.
 double RateOf(const Recording& recording);
 
 // Writes the signal's value at each of the increasing instants `at`: by a straight line between its neighbours, or

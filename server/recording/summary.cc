@@ -33,6 +33,7 @@ void Summary::Measure(const Recording& recording) {
   for (const Column& column : recording.columns) {
     ColumnSummary& entry = measured.emplace_back(Of(column.name));
     entry.unit = column.unit;
+    entry.derived = column.derived;
     if (column.words.empty()) std::tie(entry.min, entry.max) = Range(column.values);
   }
   columns = std::move(measured);

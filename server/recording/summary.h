@@ -22,6 +22,7 @@ struct ColumnSummary {
   std::vector<std::string> steps;  // What was done to it, in order, such as "deg to rad".
   double min = kMissing;           // NaN for words.
   double max = kMissing;
+  bool derived = false;
 };
 
 struct Summary {
@@ -32,7 +33,7 @@ struct Summary {
   std::vector<std::string> notes;
   size_t trials = 0;
   size_t rows = 0;
-  double rate = 0;      // Hz, from the median step of the first trial.
+  double rate = 0;      // Hz, of the first trial.
   double shortest = 0;  // Seconds, of a trial.
   double longest = 0;
 

@@ -41,6 +41,7 @@ enum class Role : uint8_t { kSignal, kTime, kCounter, kTrial };
 // Its values may stop before the table's last row; the rest are missing.
 struct TableColumn : Column {
   std::vector<std::string> other_names;  // It also answers to these, such as "q" for "data.q".
+  std::string in_file;                   // What to call it in the summary, if `name` is not the file's own.
   absl::Status problem;                  // Why it cannot be used. That is an error only if it is wanted.
   bool spare = false;                    // Left out unless something asks for it by name.
   Role role = Role::kSignal;

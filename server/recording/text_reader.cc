@@ -51,7 +51,7 @@ std::vector<TableColumn> NameColumns(const Layout& layout) {
     const std::string& name = layout.names[i];
     const bool has_group = !layout.groups[i].empty();
     column.name = name;
-    column.unit = layout.units[i].empty() ? SplitHeading(name).unit : layout.units[i];
+    column.unit = layout.units[i].empty() || layout.units[i] == "-" ? SplitHeading(name).unit : layout.units[i];
     if (name.empty() || name.starts_with("Unnamed: ")) {
       column.name = fmt::format("column{}", i + 1);
     } else if (uses[name] > 1) {

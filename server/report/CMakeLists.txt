@@ -1,2 +1,2 @@
-understudy_library(report PUBLIC understudy_base)
+understudy_library(report PUBLIC understudy_recording)
 set_target_properties(understudy_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

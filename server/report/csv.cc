@@ -25,6 +25,14 @@ std::string CellText(std::string text) {
   return '"' + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + '"';
 }
 
+std::vector<std::string> ColumnsOf(const Layout& layout) {
+  std::vector<std::string> columns;
+  for (const std::vector<Signal>* signals : {&layout.states, &layout.controls, &layout.outputs}) {
+    for (const Signal& signal : *signals) columns.push_back(signal.name);
+  }
+  return columns;
+}
+
 }  // namespace
 
 std::string RenderCsv(const Table& table) {
@@ -41,11 +49,34 @@ std::string RenderCsv(const Table& table) {
   return text;
 }
 
-RecordingCsv::RecordingCsv(const Layout& layout) : text_("trial,t") {
-  for (const std::vector<Signal>* signals : {&layout.states, &layout.controls, &layout.outputs}) {
-    for (const Signal& signal : *signals) text_ += ',' + CellText(signal.name);
+RecordingCsv::RecordingCsv(const std::vector<std::string>& columns) : words_(columns.size()), text_("trial,t") {
+  for (const std::string& column : columns) text_ += ',' + CellText(column);
+  text_ += '\n';
+}
+
+void RecordingCsv::SetWords(size_t column, std::vector<std::string> words) {
+  for (std::string& word : words) word = CellText(std::move(word));
+  words_.at(column) = std::move(words);
+}
+
+void RecordingCsv::AddRow(int trial, double time, std::span<const double> values) {
+  std::array<char, kLongestCell> cell = {','};
+  const auto add_number = [&](double value) {
+    text_.append(cell.data(), WriteNumber(cell.data() + 1, value) - cell.data());
+  };
+  text_ += std::to_string(trial);
+  add_number(time);
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (words_[i].empty() || std::isnan(values[i])) {
+      add_number(values[i]);
+    } else {
+      text_.append(",").append(words_[i].at(static_cast<size_t>(values[i])));
+    }
   }
   text_ += '\n';
+}
+
+RecordingCsv::RecordingCsv(const Layout& layout) : RecordingCsv(ColumnsOf(layout)) {
   for (int step = 0; step <= layout.steps; ++step) times_.push_back(',' + CellText(layout.Time(step)));
 }
 

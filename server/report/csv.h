@@ -2,6 +2,7 @@
 // empty cell.
 #pragma once
 
+#include <span>
 #include <string>
 #include <utility>
 
@@ -21,12 +22,18 @@ class RecordingCsv {
   void Add(const Trajectory& trajectory);
   int trials() const { return trials_; }
 
+  // Or row by row, with any columns after `t`. A column that is given words holds indices into them.
+  explicit RecordingCsv(const std::vector<std::string>& columns);
+  void SetWords(size_t column, std::vector<std::string> words);
+  void AddRow(int trial, double time, std::span<const double> values);
+
   // The text since the last call, which begins with the header.
   std::string Take() { return std::exchange(text_, ""); }
   size_t size() const { return text_.size(); }
 
  private:
-  std::vector<std::string> times_;  // With the comma before each.
+  std::vector<std::string> times_;               // With the comma before each.
+  std::vector<std::vector<std::string>> words_;  // For each column, as cells.
   std::string text_;
   int trials_ = 0;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "store/blobs.h"
 #include "store/chunks.h"
 #include "store/values.h"
 #include "wire/error.h"
@@ -66,6 +67,7 @@ int64_t InsertJob(Connection& sql, const NewJob& job) {
       {row.owner(), row.request_id(), Bytes{job.request_digest}, row.kind(), row.title(), row.plant(),
        row.plant_revision(), row.priority(), v1::Job::QUEUED, parts, Now()});
   PutChunk(sql, {.job = id, .role = ChunkRole::kRequest}, job.request);
+  for (const int64_t blob : job.blobs) UseBlob(sql, id, blob);
   for (int64_t part = 0; part < parts; ++part) {
     const bool whole = job.parts.empty();
     sql.Execute("INSERT INTO parts (job, part, first_item, priority, turn) VALUES (?, ?, ?, ?, ?)",

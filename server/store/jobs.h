@@ -22,6 +22,7 @@ struct NewJob {
   std::string request_digest;  // Of the request as the client sent it. Needed only with a request id.
   std::string request;         // The JobRequest to run.
   std::vector<NewPart> parts;  // None for a job that runs whole.
+  std::vector<int64_t> blobs;  // The uploads and recordings that it reads.
 };
 
 // Returns the job's id.

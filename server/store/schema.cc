@@ -89,6 +89,35 @@ CREATE TABLE discarded (
   job BIGINT PRIMARY KEY,
   first_role BIGINT NOT NULL
 );
+
+-- Uploaded files and recordings' data.
+CREATE TABLE blobs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  keep_until BIGINT NOT NULL,
+  digest TEXT NOT NULL DEFAULT '',  -- Of an upload that is complete.
+  size BIGINT NOT NULL DEFAULT 0,
+  chunks BIGINT NOT NULL DEFAULT 0,
+  erasing BIGINT NOT NULL DEFAULT 0
+);
+CREATE INDEX blobs_by_expiry ON blobs (keep_until);
+CREATE INDEX blobs_by_digest ON blobs (digest);
+CREATE TABLE blob_chunks (
+  blob BIGINT NOT NULL REFERENCES blobs,
+  number BIGINT NOT NULL,
+  data BLOB NOT NULL,
+  PRIMARY KEY (blob, number)
+);
+CREATE TABLE blob_uses (
+  blob BIGINT NOT NULL REFERENCES blobs,
+  job BIGINT NOT NULL,
+  PRIMARY KEY (blob, job)
+);
+CREATE TABLE recordings (
+  name TEXT PRIMARY KEY,
+  blob BIGINT NOT NULL UNIQUE REFERENCES blobs,
+  owner TEXT NOT NULL,
+  message BLOB NOT NULL  -- A Recording message.
+);
 )sql"};
 
 int64_t Version(Connection& sql) {

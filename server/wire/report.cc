@@ -9,6 +9,7 @@
 #include "report/svg.h"
 #include "wire/pieces.h"
 #include "wire/report_planning.h"
+#include "wire/report_recording.h"
 
 namespace understudy::wire {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 // From the first piece of a result, which tells its kind.
 std::unique_ptr<Reporter> MakeReporter(const v1::JobResult& head, Reporter::Wanted wanted) {
   if (head.has_plan()) return MakePlanningReporter(head, std::move(wanted));
+  if (head.has_recording()) return MakeRecordingReporter(head.recording(), std::move(wanted));
   return nullptr;
 }
 
@@ -72,7 +74,7 @@ void Fill(const report::Verdict& verdict, v1::Verdict& message) {
 
 void ReportWriter::Add(const v1::JobResult& piece) {
   if (reporter_ == nullptr) {
-    Reporter::Wanted wanted{.figures = WantsFigures()};
+    Reporter::Wanted wanted{.figures = WantsFigures(), .read_recording = read_recording_};
     if (request_.recording_csv()) {
       wanted.recording_csv = [this](const std::string& text) {
         EmitFile(text, &v1::ReportPiece::mutable_recording_csv);

@@ -12,6 +12,9 @@
 
 namespace understudy::wire {
 
+// Gives each piece of a stored recording to its second argument.
+using RecordingReader = std::function<absl::Status(int64_t id, const std::function<void(const v1::RecordingPiece&)>&)>;
+
 // Reports on one kind of result. A new kind adds one of these, and a line to MakeReporter in report.cc.
 class Reporter {
  public:
@@ -19,6 +22,7 @@ class Reporter {
     bool figures = false;
     // Takes the next part of the recording's text. Empty if none is wanted.
     std::function<void(const std::string&)> recording_csv;
+    RecordingReader read_recording;
   };
 
   virtual ~Reporter() = default;
@@ -29,8 +33,9 @@ class Reporter {
 
 class ReportWriter {
  public:
-  ReportWriter(v1::GetReportRequest request, std::function<void(const v1::ReportPiece&)> emit)
-      : request_(std::move(request)), emit_(std::move(emit)) {}
+  ReportWriter(v1::GetReportRequest request, std::function<void(const v1::ReportPiece&)> emit,
+               RecordingReader read_recording)
+      : request_(std::move(request)), emit_(std::move(emit)), read_recording_(std::move(read_recording)) {}
 
   // How much of the result it needs.
   v1::ResultView view() const { return WantsFigures() || request_.recording_csv() ? v1::FULL : v1::SUMMARY; }
@@ -46,6 +51,7 @@ class ReportWriter {
 
   v1::GetReportRequest request_;
   std::function<void(const v1::ReportPiece&)> emit_;
+  RecordingReader read_recording_;
   std::unique_ptr<Reporter> reporter_;
 };
 

@@ -33,7 +33,12 @@ def wait_for(condition, seconds=60):
     return value
 
 
-class Bearer(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor, grpc.StreamStreamClientInterceptor):
+class Bearer(
+    grpc.UnaryUnaryClientInterceptor,
+    grpc.UnaryStreamClientInterceptor,
+    grpc.StreamUnaryClientInterceptor,
+    grpc.StreamStreamClientInterceptor,
+):
     """Adds the token, and a deadline so that no test can hang."""
 
     def __init__(self, token):
@@ -42,7 +47,7 @@ class Bearer(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor
     def intercept_unary_unary(self, continuation, details, request):
         return continuation(details._replace(metadata=self.metadata, timeout=details.timeout or 120), request)
 
-    intercept_unary_stream = intercept_stream_stream = intercept_unary_unary
+    intercept_unary_stream = intercept_stream_unary = intercept_stream_stream = intercept_unary_unary
 
 
 class Server:
