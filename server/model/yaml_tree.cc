@@ -33,6 +33,8 @@ class TreeBuilder {
 
   void Handle(const yaml_event_t& event) {
     line_ = static_cast<int>(event.start_mark.line) + 1;
+    begin_ = static_cast<int>(event.start_mark.index);
+    end_ = static_cast<int>(event.end_mark.index);
     switch (event.type) {
       case YAML_SCALAR_EVENT:
         return Scalar(event);
@@ -86,6 +88,8 @@ class TreeBuilder {
   // Adds a value where the text has got to.
   int Add(YamlValue value) {
     value.line = line_;
+    value.begin = begin_;
+    value.end = end_;
     if (open_.empty()) {
       if (!tree_.empty()) Fail("a second document starts here; put each in a file of its own");
       return Append(std::move(value), -1);
@@ -93,6 +97,7 @@ class TreeBuilder {
     Collection& parent = open_.back();
     if (WantsKey()) Fail("a key must be plain text", parent.index);
     if (parent.key) value.line = parent.key_line;
+    value.key_begin = static_cast<int>(parent.key_start);
     value.key = std::exchange(parent.key, std::nullopt).value_or("");
     parent.unclosed = 0;
     return Append(std::move(value), parent.index);
@@ -114,6 +119,7 @@ class TreeBuilder {
     last.text += (touches ? "," : ", ") + rest;
     parent.unclosed += OpenParentheses(rest);
     parent.last_end = is_map ? parent.key_start + rest.size() : end;
+    last.end = static_cast<int>(parent.last_end);
     parent.key.reset();
     return true;
   }
@@ -161,6 +167,8 @@ class TreeBuilder {
 
   void Close() {
     const Collection& closed = open_.back();
+    YamlValue& value = tree_[closed.index];
+    value.end = closed.flow || value.children.empty() ? end_ : tree_[value.children.back()].end;
     if (tree_[closed.index].kind == Kind::kMap) CloseMap(closed.index);
     if (!closed.anchor.empty()) anchors_[closed.anchor] = closed.index;
     open_.pop_back();
@@ -197,7 +205,9 @@ class TreeBuilder {
   absl::flat_hash_map<std::string, int> anchors_;
   absl::flat_hash_map<std::string_view, int> lines_;  // Of one map's keys; a member only to keep its memory.
   size_t bytes_ = 0;
-  int line_ = 0;
+  int line_ = 0;  // Of the event in hand, as are the next two.
+  int begin_ = 0;
+  int end_ = 0;
   absl::Status status_;
 };
 

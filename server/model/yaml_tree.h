@@ -19,6 +19,10 @@ struct YamlValue {
   bool quoted = false;
   int line = 0;     // Of its key, if it has one.
   int parent = -1;  // An index into the tree, as are the children.
+  // Where its key begins, and where it begins and ends itself: in characters, after any byte-order mark.
+  int key_begin = 0;
+  int begin = 0;
+  int end = 0;
   std::string key;  // Within a map.
   std::string text;
   std::vector<int> children;
