@@ -12,6 +12,7 @@ target_precompile_headers(understudy_testing PRIVATE <absl/container/flat_hash_m
 # Tests compile faster unoptimised; the code that they test is still optimised.
 target_compile_options(understudy_testing PUBLIC -O0)
 
+understudy_test(identification understudy_identification)
 understudy_test(model understudy_model)
 understudy_test(recording understudy_recording ${MATIO_LIBRARY})
 understudy_test(report understudy_report)

@@ -1,0 +1,5 @@
+find_package(Boost REQUIRED)
+
+understudy_library(identification PUBLIC understudy_planning understudy_recording PRIVATE Boost::headers)
+set_target_properties(understudy_identification PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(dense.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
