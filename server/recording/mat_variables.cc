@@ -19,6 +19,7 @@ namespace understudy::recording {
 namespace {
 
 constexpr int kDeepestNesting = 16;
+constexpr size_t kVersionOffset = 124;
 
 // matio reports damage only to its log.
 thread_local std::string first_complaint;
@@ -128,7 +129,7 @@ class TemporaryCopy {
       const absl::StatusOr<std::string> piece = file.next();
       if (!piece.ok() || piece->empty()) return piece.status();
       // Only HDF5, which version 7.3 uses, insists on a real name.
-      if (size_ == 0 && !piece->starts_with("MATLAB 7.3")) Unname();
+      if (size_ == 0 && piece->find(std::string("\0\2IM", 4)) != kVersionOffset) Unname();
       if (write(descriptor_, piece->data(), piece->size()) != piece->size()) {
         return absl::ErrnoToStatus(errno, "cannot make a temporary copy of a MAT file");
       }

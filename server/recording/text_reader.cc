@@ -35,6 +35,8 @@ std::string_view NameOf(char separator) {
   }
 }
 
+bool IsUnnamed(const std::string& heading) { return heading.empty() || heading.starts_with("Unnamed: "); }
+
 // Gives each column a name of its own: "column3" for none, and "group:X" or "X #2" for a repeated one.
 std::vector<TableColumn> NameColumns(const Layout& layout) {
   std::map<std::string, int> uses;
@@ -52,7 +54,7 @@ std::vector<TableColumn> NameColumns(const Layout& layout) {
     const bool has_group = !layout.groups[i].empty();
     column.name = name;
     column.unit = layout.units[i].empty() || layout.units[i] == "-" ? SplitHeading(name).unit : layout.units[i];
-    if (name.empty() || name.starts_with("Unnamed: ")) {
+    if (IsUnnamed(name)) {
       column.name = fmt::format("column{}", i + 1);
     } else if (uses[name] > 1) {
       column.name = has_group && grouped_uses[grouped(i)] == 1 ? grouped(i) : fmt::format("{} #{}", name, ++seen[name]);
@@ -65,11 +67,19 @@ std::vector<TableColumn> NameColumns(const Layout& layout) {
 }
 
 // pandas writes its index as a first column with no name.
-void MarkIndex(const Layout& layout, Table& table) {
-  const bool has_names = std::ranges::any_of(layout.names, [](const std::string& name) { return !name.empty(); });
-  TableColumn& first = table.columns.front();
-  if (!has_names || first.name != "column1" || layout.names.front() == first.name) return;
-  first.spare = std::ranges::all_of(first.values, [](double value) { return value == std::floor(value); });
+bool HasIndex(const Layout& layout) {
+  return layout.names.size() > 1 && !layout.names.back().empty() && IsUnnamed(layout.names.front());
+}
+
+// An index of dates or durations is the clock, unless a column is one more plainly. One of row numbers or labels is of
+// no use.
+void MarkIndex(TableColumn& index) {
+  if (index.unit == "s") {
+    index.name = "time stamp";
+  } else {
+    index.spare = !index.problem.ok() ||
+                  std::ranges::all_of(index.values, [](double value) { return value == std::floor(value); });
+  }
 }
 
 // Reads rows to the end of the file or the next Vicon title.
@@ -140,7 +150,8 @@ absl::StatusOr<Table> ReadTable(LineReader& lines, std::vector<std::string> head
   std::vector<TableColumn> columns = NameColumns(*layout);
   std::vector<ColumnBuilder> builders;
   for (size_t i = 0; i < columns.size(); ++i) {
-    const bool is_clock = TimeRank(layout->names[i]) > 0 || Key(columns[i].name) == Key(options.time);
+    const bool is_clock =
+        (i == 0 && HasIndex(*layout)) || TimeRank(layout->names[i]) > 0 || Key(columns[i].name) == Key(options.time);
     builders.emplace_back(std::move(columns[i]), is_clock, expected_rows);
   }
 
@@ -150,7 +161,7 @@ absl::StatusOr<Table> ReadTable(LineReader& lines, std::vector<std::string> head
   if (decimal_comma) table.format += " and decimal commas";
   for (ColumnBuilder& builder : builders)
     table.columns.push_back(std::move(builder).Finish(table.places, decimal_comma));
-  MarkIndex(*layout, table);
+  if (HasIndex(*layout)) MarkIndex(table.columns.front());
   const absl::Status applied = ApplyPreamble(std::span(head).first(layout->preamble), table, summary);
   if (!applied.ok()) return applied;
   return table;
@@ -165,7 +176,7 @@ absl::StatusOr<std::vector<Table>> ReadText(InputFile file, const ImportOptions&
     std::vector<std::string> head = lines.Peek(kHeadLines, kHeadBytes);
     if (!lines.status().ok()) return lines.status();
     if (head.empty() && !tables.empty()) return tables;
-    if (!head.empty() && std::ranges::count(head.front(), '\0') > 1) {
+    if (!head.empty() && std::ranges::count_if(head.front(), [](unsigned char c) { return c < '\t'; }) > 1) {
       return BadInput({.file = lines.file().name},
                       "this is neither text nor a MAT file; export it as CSV or, if it is text, give its --encoding");
     }

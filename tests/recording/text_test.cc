@@ -38,6 +38,7 @@ const std::vector<std::string> kSpellings = {
     "timestamp,x\n2024-03-31 00:00:00,1.5\n2024-03-31T00:00:00.5Z,-2\n2024-03-31T01:00:01+01:00,3000\n",
     "time\tx\tEMG 1 of 2\n0\t1.5\n0.5\t-2\n1\t3,000.0\n",
     "time;x\ns;-\n0;1,5\n0,5;-2\n1;3.000,0\n",
+    ",x\n0 days 00:00:00,1.5\n0 days 00:00:00.500000,-2\n0 days 00:00:01,3000\n",
     "```csv\ntime|x\n0|1.5\n0.5|-2\n1|3000\n```\n",
 };
 
