@@ -5,5 +5,4 @@ find_library(MATIO_LIBRARY matio REQUIRED)
 
 understudy_library(recording PUBLIC understudy_model
                    PRIVATE FastFloat::fast_float ICU::uc ${CSV_LIBRARY} ${MATIO_LIBRARY})
-target_precompile_headers(understudy_recording PRIVATE <absl/container/flat_hash_map.h> <absl/status/statusor.h>
-                          <fmt/format.h> <algorithm> <functional> <map> <span>)
+set_target_properties(understudy_recording PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

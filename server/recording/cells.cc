@@ -19,7 +19,6 @@
 namespace understudy::recording {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
 constexpr size_t kLongestNumber = 400;
 constexpr int64_t kDay = 24 * 3600;
 
@@ -58,7 +57,7 @@ std::string PlainDigits(std::string_view text) {
 // "1,234.5" or "1.234,5", whose two marks leave no doubt.
 std::optional<Cell> ReadGrouped(std::string_view text) {
   const size_t decimal = text.find_last_of(".,");
-  if (decimal == kNowhere || decimal < 5) return std::nullopt;
+  if (decimal == std::string::npos || decimal < 5) return std::nullopt;
   const char mark = text[decimal];
   const char group = mark == '.' ? ',' : '.';
   std::string digits(text);
@@ -91,11 +90,11 @@ CellSplitter::~CellSplitter() { csv_free(parser_.get()); }
 
 bool CellSplitter::Add(std::string_view line) {
   cells_.clear();
-  if (open_ || line.find('"') != kNowhere) {
+  if (open_ || line.find('"') != std::string::npos) {
     if (!AddQuoted(line)) return false;
   } else {
     // Nearly every line has no quote, and cutting those in place is several times as fast as libcsv's copying.
-    for (size_t end = 0; end != kNowhere; line.remove_prefix(end + 1)) {
+    for (size_t end = 0; end != std::string::npos; line.remove_prefix(end + 1)) {
       end = separator_ == ' ' ? line.find_first_of(" \t") : line.find(separator_);
       cells_.push_back(Trim(line.substr(0, end)));
     }
@@ -136,7 +135,7 @@ bool ResemblesNumber(std::string_view word) {
   if (word.starts_with('(') && word.ends_with(')')) word = word.substr(1, word.size() - 2);
   if (!TakeNumber(word)) return false;
   const size_t end = word.find_first_not_of("0123456789.,' ");
-  return end == kNowhere || word.substr(end) == "-" || ParseUnit(word.substr(end));
+  return end == std::string::npos || word.substr(end) == "-" || ParseUnit(word.substr(end));
 }
 
 std::optional<double> InstantReader::Seconds(std::string_view text) {

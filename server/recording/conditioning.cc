@@ -13,8 +13,6 @@
 namespace understudy::recording {
 namespace {
 
-constexpr double kTurn = 2 * std::numbers::pi;
-
 // A trial's values without the missing ones at its end: its last row's, or all of them.
 std::span<double> Present(Column& column, const Trial& trial) {
   std::span<double> values = Rows(column.values, trial);

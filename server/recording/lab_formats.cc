@@ -15,18 +15,16 @@
 namespace understudy::recording {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 // A line without the quotes and separators that a spreadsheet puts around it.
 std::string_view Bare(std::string_view line) {
   constexpr std::string_view kAround = " \t,;|\"";
   const size_t first = line.find_first_not_of(kAround);
-  return first == kNowhere ? "" : line.substr(first, line.find_last_not_of(kAround) - first + 1);
+  return first == std::string::npos ? "" : line.substr(first, line.find_last_not_of(kAround) - first + 1);
 }
 
 std::string_view Between(std::string_view text, std::string_view before, std::string_view after) {
   const size_t start = text.find(before);
-  if (start == kNowhere) return "";
+  if (start == std::string::npos) return "";
   text.remove_prefix(start + before.size());
   return Trim(text.substr(0, text.find(after)));
 }
@@ -114,7 +112,7 @@ absl::Status ApplyPreamble(std::span<const std::string> preamble, Table& table, 
       ApplyOpenSim(preamble, table, summary);
       return absl::OkStatus();
     }
-    if (Bare(line).starts_with("Label:") && line.find("Sampling frequency:") != kNowhere) {
+    if (Bare(line).starts_with("Label:") && line.find("Sampling frequency:") != std::string::npos) {
       ApplyDelsys(preamble, table, summary);
       return absl::OkStatus();
     }

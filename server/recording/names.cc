@@ -11,13 +11,11 @@
 namespace understudy::recording {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
   return std::ranges::find(choices, text) != choices.end();
 }
 
-bool IsDigits(std::string_view text) { return text.find_first_not_of("0123456789") == kNowhere; }
+bool IsDigits(std::string_view text) { return text.find_first_not_of("0123456789") == std::string::npos; }
 
 // A unit at the end of a name such as "speed_deg_s". Short ones count only after a clock's name, since "_s" and "_m"
 // also stand for sides and muscles.
@@ -29,7 +27,8 @@ Heading SplitSuffix(std::string_view heading) {
       {"radians", "rad"}, {"mm", "mm"},         {"cm", "cm"},         {"mv", "mV"},       {"uv", "uV"}};
   constexpr size_t kLongestSuffix = 12;
   const size_t first = heading.size() > kLongestSuffix ? heading.size() - kLongestSuffix : 1;
-  for (size_t at = heading.find_first_of("_ ,/", first); at != kNowhere; at = heading.find_first_of("_ ,/", at + 1)) {
+  for (size_t at = heading.find_first_of("_ ,/", first); at != std::string::npos;
+       at = heading.find_first_of("_ ,/", at + 1)) {
     const std::string stem(Trim(heading.substr(0, at)));
     const std::string_view rest = Trim(heading.substr(at + 1));
     const std::string key = Key(rest);
@@ -59,7 +58,7 @@ std::string Key(std::string_view name) {
   icu::Normalizer2::getNFKCCasefoldInstance(error)
       ->normalize(icu::UnicodeString::fromUTF8(name), error)
       .toUTF8String(key);
-  std::erase_if(key, [](char c) { return std::string_view(" _-()[]").find(c) != kNowhere; });
+  std::erase_if(key, [](char c) { return std::string_view(" _-()[]").find(c) != std::string::npos; });
   return key;
 }
 
@@ -67,7 +66,7 @@ Heading SplitHeading(std::string_view heading) {
   static constexpr std::pair<std::string_view, std::string_view> kBrackets[] = {{"(", ")"}, {"[", "]"}, {"（", "）"}};
   for (const auto& [open, close] : kBrackets) {
     const size_t at = heading.rfind(open);
-    if (!heading.ends_with(close) || at == kNowhere) continue;
+    if (!heading.ends_with(close) || at == std::string::npos) continue;
     std::string_view unit = heading.substr(at + open.size());
     unit = Trim(unit.substr(0, unit.size() - close.size()));
     if (!IsDigits(unit)) return {std::string(Trim(heading.substr(0, at))), std::string(unit)};
@@ -78,7 +77,7 @@ Heading SplitHeading(std::string_view heading) {
 int TimeRank(std::string_view heading) {
   if (heading == "t") return 4;
   const size_t dot = heading.rfind('.');  // pandas numbers repeated names: "X[s].1".
-  if (dot != kNowhere && IsDigits(heading.substr(dot + 1))) heading = heading.substr(0, dot);
+  if (dot != std::string::npos && IsDigits(heading.substr(dot + 1))) heading = heading.substr(0, dot);
   const auto [stem, unit] = SplitHeading(heading);
   const std::string key = Key(stem);
   const bool in_time = ConversionFactor(unit, "s").has_value();

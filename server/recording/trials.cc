@@ -81,13 +81,13 @@ Window SharedWindow(const Recording& recording, std::span<const Anchor> anchors,
 // A rate as its owner would state it: 500 Hz, not the 499.9999999999995 of a difference of times.
 double Rounded(double rate) { return std::abs(rate - std::round(rate)) < 1e-6 * rate ? std::round(rate) : rate; }
 
-struct Group {
+struct StartGroup {
   std::vector<size_t> trials;
   std::vector<double> start;  // The mean so far.
 };
 
-absl::StatusOr<std::vector<Group>> GroupByStart(const std::map<std::string, double>& tolerances,
-                                                const Recording& recording) {
+absl::StatusOr<std::vector<StartGroup>> GroupByStart(const std::map<std::string, double>& tolerances,
+                                                     const Recording& recording) {
   std::vector<std::pair<const Column*, double>> keys;
   for (const auto& [name, tolerance] : tolerances) {
     const Column* column = recording.Find(name);
@@ -96,7 +96,7 @@ absl::StatusOr<std::vector<Group>> GroupByStart(const std::map<std::string, doub
                               : tolerance > 0        ? tolerance
                                                      : kDefaultTolerance * (high - low));
   }
-  std::vector<Group> groups;
+  std::vector<StartGroup> groups;
   for (size_t number = 0; number < recording.trials.size(); ++number) {
     std::vector<double> start;
     for (const auto& [column, tolerance] : keys) {
@@ -105,7 +105,7 @@ absl::StatusOr<std::vector<Group>> GroupByStart(const std::map<std::string, doub
       return BadInput({.file = recording.name, .key = column->name},
                       fmt::format("trial {} starts without a value", number));
     }
-    auto group = std::ranges::find_if(groups, [&](const Group& other) {
+    auto group = std::ranges::find_if(groups, [&](const StartGroup& other) {
       for (size_t i = 0; i < keys.size(); ++i) {
         if (std::abs(start[i] - other.start[i]) > keys[i].second) return false;
       }
@@ -173,11 +173,11 @@ absl::Status Frame(const Framing& framing, const Observer& observer, Recording& 
 }
 
 absl::Status AverageByStart(const std::map<std::string, double>& tolerances, Recording& recording, Summary& summary) {
-  const absl::StatusOr<std::vector<Group>> groups = GroupByStart(tolerances, recording);
+  const absl::StatusOr<std::vector<StartGroup>> groups = GroupByStart(tolerances, recording);
   if (!groups.ok()) return groups.status();
   std::vector<Trial> means;
   std::vector<double> times;
-  for (const Group& group : *groups) {
+  for (const StartGroup& group : *groups) {
     const std::span<const double> first = Rows(recording.times, recording.trials[group.trials.front()]);
     for (const size_t number : group.trials) {
       if (SampledAlike(first, Rows(recording.times, recording.trials[number]))) continue;

@@ -14,7 +14,6 @@ namespace understudy::recording {
 namespace {
 
 constexpr size_t kLongestUnit = 40;
-constexpr double kTurn = 2 * std::numbers::pi;
 
 // By spelling in lower case. Labs write "Nm" for newton metres and "g" for gravity, never for nanometres or grams.
 const std::map<std::string, Unit>& KnownUnits() {
