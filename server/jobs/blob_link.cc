@@ -66,8 +66,9 @@ absl::Status BlobServer::Save(const std::string& piece) {
 absl::Status BlobServer::Publish(store::Connection& sql, v1::JobResult& head) const {
   if (!name_ || !store::Holds(sql, claim_)) return absl::OkStatus();
   absl::StatusOr<v1::Recording> recording = store::AddRecording(sql, claim_.job, blob_, *name_);
-  if (recording.ok()) *head.mutable_recording() = *std::move(recording);
-  return recording.status();
+  if (!recording.ok()) return recording.status();
+  *head.mutable_recording() = *std::move(recording);
+  return absl::OkStatus();
 }
 
 }  // namespace understudy::jobs
