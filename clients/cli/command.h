@@ -63,6 +63,7 @@ class Command {
 // Each is in a file of its own, and main() lists them.
 void AddPlanCommand(Command& program);
 void AddSimulateCommand(Command& program);
+void AddIdentifyCommand(Command& program);
 void AddPlantsCommands(Command& program);
 void AddRecordingsCommands(Command& program);
 void AddJobsCommands(Command& program);

@@ -92,12 +92,19 @@ std::vector<Matrix> UnseenDirections::Effects(const Residuals& residuals, std::s
 }
 
 std::vector<int> UnseenDirections::Felt(std::span<const int> parameters) {
-  const Residuals residuals = shooter_.Linearise(observations_, fit_.estimate, parameters);
   std::vector<int> felt;
-  for (int i = 0; i < parameters.size() && std::isfinite(residuals.cost); ++i) {
-    const auto feels = [&](const Matrix& gram) { return gram(states_ + i, states_ + i) > 0; };
-    if (std::ranges::any_of(residuals.grams, feels)) felt.push_back(parameters[i]);
-  }
+  const auto examine = [&](std::span<const int> some) {
+    const Residuals residuals = shooter_.Linearise(observations_, fit_.estimate, some);
+    if (!std::isfinite(residuals.cost)) return false;
+    for (int i = 0; i < some.size(); ++i) {
+      const auto feels = [&](const Matrix& gram) { return gram(states_ + i, states_ + i) > 0; };
+      if (std::ranges::any_of(residuals.grams, feels)) felt.push_back(some[i]);
+    }
+    return true;
+  };
+  if (examine(parameters)) return felt;
+  // One without a derivative, such as the exponent of a negative number, must not hide the others.
+  for (size_t i = 0; i < parameters.size(); ++i) examine(parameters.subspan(i, 1));
   return felt;
 }
 

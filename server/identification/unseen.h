@@ -34,7 +34,7 @@ class UnseenDirections {
 
   Shift Follow(int pivot, std::span<const int> others);
 
-  // Those of `parameters` on which some measured signal depends at all.
+  // Those of `parameters` on which some measured signal depends at all, with a finite derivative.
   std::vector<int> Felt(std::span<const int> parameters);
 
  private:

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "jobs/identify_job.h"
 #include "jobs/import_job.h"
 #include "jobs/planning_jobs.h"
 
@@ -13,6 +14,7 @@ constexpr std::array kKinds = {
     Kind{.name = "plan", .run = RunPlan, .prepare = PreparePlan},
     Kind{.name = "simulate", .run = RunSimulate, .prepare = PrepareSimulate},
     Kind{.name = "import_recording", .run = RunImport, .prepare = PrepareImport},
+    Kind{.name = "identify", .run = RunIdentify, .prepare = PrepareIdentify},
 };
 
 }  // namespace

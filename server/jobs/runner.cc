@@ -7,6 +7,7 @@
 #include <array>
 #include <utility>
 
+#include "store/plants.h"
 #include "store/values.h"
 #include "wire/error.h"
 
@@ -114,6 +115,10 @@ absl::Status Runner::Finish(const store::Assignment& assignment, const Frame& do
   bool succeeded = false;
   absl::Status status = Exchange([&](Connection& sql) {
     if (absl::Status published = blobs.Publish(sql, head); !published.ok()) return published;
+    if (head.has_saved() && store::Holds(sql, assignment.claim)) {
+      absl::Status saved = store::SavePlantOfJob(sql, assignment.claim.job, *head.mutable_saved());
+      if (!saved.ok()) return saved;
+    }
     store::AddResultChunk(sql, assignment.claim, chunks - 1, last);
     succeeded = store::FinishPart(sql, assignment.claim, head);
     return absl::OkStatus();

@@ -65,6 +65,7 @@ void Serve(const Frame& work, symbolic::Compiler& compiler) {
   head.set_server_version(std::string(ServerVersion()));
   head.set_vector_width(compiler.lanes());
   head.set_allocated_timing(result->release_timing());
+  head.set_allocated_saved(result->release_saved());
   head.mutable_timing()->set_compile_seconds(used.seconds);
   wire::SplitResult(*std::move(result), [](const v1::JobEvent& event) { Tell({.signal = Signal::kChunk}, event); });
   Tell({.signal = Signal::kDone, .compiler = used}, head);

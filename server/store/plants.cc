@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "store/values.h"
+#include "wire/common.h"
 #include "wire/error.h"
 #include "wire/plant.h"
 
@@ -72,6 +73,16 @@ absl::StatusOr<v1::Plant> AddPlant(Database& database, const Source& file, const
     Insert(sql, *plant, owner);
     return Get(sql, plant->name(), 0);
   });
+}
+
+absl::Status SavePlantOfJob(Connection& sql, int64_t job, v1::SavedPlant& saved) {
+  const absl::StatusOr<v1::Plant> plant = wire::DescribePlant(wire::FromWire(saved.saved_file()));
+  if (!plant.ok()) return plant.status();
+  Insert(sql, *plant, std::get<0>(sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job}).at(0)));
+  saved.clear_saved_file();
+  saved.set_saved_plant(plant->name());
+  saved.set_saved_revision(Revisions(sql, plant->name(), kAnyRevision, 1).at(0).revision());
+  return absl::OkStatus();
 }
 
 absl::Status SeedPlants(Database& database, std::span<const Source> builtins) {

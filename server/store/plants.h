@@ -14,6 +14,10 @@ namespace understudy::store {
 // Refuses a file that is not a valid plant.
 absl::StatusOr<v1::Plant> AddPlant(Database& database, const Source& file, const std::string& owner);
 
+// Adds `saved_file` for the job's owner, and replaces it by its name and revision. Call it in the transaction that
+// finishes the job, so that it happens once however often the job runs.
+absl::Status SavePlantOfJob(Connection& sql, int64_t job, v1::SavedPlant& saved);
+
 // Adds each file that this database has not seen before, unless a user's revision of that name is the newest.
 // So a built-in plant that was deleted stays deleted, until a new server brings another text for it.
 absl::Status SeedPlants(Database& database, std::span<const Source> builtins);

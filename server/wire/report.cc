@@ -8,6 +8,7 @@
 #include "report/csv.h"
 #include "report/svg.h"
 #include "wire/pieces.h"
+#include "wire/report_identification.h"
 #include "wire/report_planning.h"
 #include "wire/report_recording.h"
 
@@ -18,6 +19,7 @@ namespace {
 std::unique_ptr<Reporter> MakeReporter(const v1::JobResult& head, Reporter::Wanted wanted) {
   if (head.has_plan()) return MakePlanningReporter(head, std::move(wanted));
   if (head.has_recording()) return MakeRecordingReporter(head.recording(), std::move(wanted));
+  if (head.has_identify()) return MakeIdentificationReporter(wanted);
   return nullptr;
 }
 

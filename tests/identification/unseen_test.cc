@@ -131,6 +131,21 @@ dynamics: {q: qd, qd: -gravity*sin(q) - spring*q - 0.4*qd}
   EXPECT_NEAR(result.parameters[0].value, 26, 0.2);
 }
 
+TEST(Unseen, AParameterWithoutADerivativeHidesNoOther) {
+  const Identification result =
+      Unwrap(IdentifyText(R"(
+name: pendulum
+parameters: {mass: 2, weight: 20, power: 1}
+states: [{name: q}, {name: qd}]
+outputs: {torque: -weight*sin(q)}
+dynamics: {q: qd, qd: torque/mass - 0.4*qd^power}
+)",
+                          Synthesise({Pendulum().acceleration, {}, 1}, {}), {.fit = {"weight"}}));
+  EXPECT_NEAR(result.parameters[0].value, 60, 1e-3);
+  ASSERT_EQ(result.ambiguities.size(), 1);
+  EXPECT_THAT(result.ambiguities[0].changes, ElementsAre("torque"));
+}
+
 TEST(Unseen, EarlierDoubtsSurviveUnlessTheyAreSettled) {
   const Identification result = Unwrap(IdentifyText(R"(
 name: pendulum

@@ -1,0 +1,11 @@
+// The `identify` job.
+#pragma once
+
+#include "jobs/kinds.h"
+
+namespace understudy::jobs {
+
+absl::StatusOr<std::vector<store::NewPart>> PrepareIdentify(v1::JobRequest& request, const PrepareContext& context);
+absl::StatusOr<v1::JobResult> RunIdentify(const v1::JobRequest& request, const RunContext& context);
+
+}  // namespace understudy::jobs
