@@ -31,7 +31,7 @@ int ChoosePivot(const Matrix& directions, const Matrix& effect, const Vector& in
   KeepBest(candidates, moved, 0.1);
   const Vector explained = (directions * effect).cwiseProduct(directions).rowwise().sum().cwiseMax(0);
   KeepBest(candidates, explained.cwiseQuotient(moved.cwiseAbs2()), 0.98);
-  KeepBest(candidates, moved, 0.4);
+  KeepBest(candidates, moved, 0.25);
   KeepBest(candidates, influence, 0.999);
   return candidates[0];
 }

@@ -21,6 +21,7 @@ constexpr size_t kMostNamesListed = 8;
 constexpr size_t kMostChannelsDrawn = 8;
 constexpr double kPoorPrediction = 0.5;  // Of a channel's spread.
 constexpr double kLooseFit = 0.25;       // A standard error, relative to its value.
+constexpr double kNilShare = 0.01;       // Of the start. With less error than this, a value near zero is well known.
 
 // Such as "a, b and c".
 std::string NameList(std::vector<std::string> names) {
@@ -144,8 +145,9 @@ void WarnOfParameters(const Identification& result, std::vector<std::string>& wa
   std::vector<std::string> flipped;
   for (const auto& [name, start, value, error, standing] : result.parameters) {
     if (standing == Standing::kAtBound) bounded.push_back(name);
-    if (standing == Standing::kFitted && start != 0 && error > kLooseFit * std::abs(value)) loose.push_back(name);
-    if (start * value < 0) flipped.push_back(name);
+    const bool is_nil = start == 0 || error < kNilShare * std::abs(start);
+    if (standing == Standing::kFitted && !is_nil && error > kLooseFit * std::abs(value)) loose.push_back(name);
+    if (start * value < 0 && std::abs(value) > 2 * error) flipped.push_back(name);
   }
   if (!bounded.empty()) warnings.push_back(fmt::format("The data press {} against a bound.", NameList(bounded)));
   if (!loose.empty()) {
