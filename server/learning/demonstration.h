@@ -34,6 +34,8 @@ struct Demonstration {
   Vector terms;  // Each cost term on that movement, before weighting.
 
   int steps() const { return static_cast<int>(controls.rows()); }
+  // To be solved from this movement: from its commands and, if `guided`, about its states.
+  planning::Problem AsProblem(const model::Task& task, const Vector& weights, bool guided) const;
 };
 
 struct Demonstrations {
@@ -46,8 +48,8 @@ struct Demonstrations {
   std::vector<std::vector<size_t>> ByLength() const;
 };
 
-// Each trial keeps its own duration, and its time runs from zero. Its own samples are its steps if they are even and
-// about as far apart as the task's steps; otherwise it gets steps of about the task's length.
+// Each trial keeps its own duration, and its time runs from zero. It has a step for each sample if they are about as
+// far apart as the task's steps, and otherwise steps of about the task's length. Leaves `terms` unset.
 absl::StatusOr<Demonstrations> Prepare(const model::Task& task, std::span<const recording::PlantTrial> trials);
 
 }  // namespace understudy::learning

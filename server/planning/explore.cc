@@ -97,6 +97,7 @@ class Explorer {
   Rival Make(const Problem& problem, const Plan& best, int number) {
     Rival rival{problem, number % 2 == 0 ? best.controls : guesser_.Controls(problem, Attempt::kAsGiven)};
     rival.problem.guess = rival.centre + Perturbation(rival.centre, task_, number);
+    rival.problem.guide = {};
     rival.problem.guess_is_close = false;
     if (best.converged()) rival.problem.bar = best.expected_cost - (kSameCost * std::abs(best.expected_cost));
     rival.ceiling = kWildCost * (std::abs(best.history.front().cost) + std::abs(best.cost));

@@ -10,7 +10,7 @@ namespace understudy::planning {
 // A solve that cannot start, or that starts where the cost is flat, is tried again from the next of these.
 enum class Attempt : uint8_t {
   kAsGiven,  // The warm start, or the plant's own first guess.
-  kHeld,     // The same, but with the state held at the start: feedback then keeps the first roll-out from diverging.
+  kHeld,     // The same, guided by the start held still, so that feedback keeps the first roll-out from diverging.
   kNudged,   // The same with a small wave added, which leaves a saddle point or a singularity.
   kMiddle,   // The middle of the limits, with that wave.
   kNone,

@@ -99,12 +99,14 @@ class Tracer {
     const Quadratic expansion = Regularised(Expand(running_.Model(), symbolic::Jacobian(next_, z_), noise, value_));
     const Exprs stored = Join({expansion.Flat(), room_});
     const Exprs working_set = FirstWorkingSet(Qp(expansion, room_)).Flat();
-    const Exprs totals = With(totals_, Total::kSurcharge, totals_[Total::kSurcharge] + running_.surcharge() + noise_cost_);
+    const Exprs totals =
+        With(totals_, Total::kSurcharge, totals_[Total::kSurcharge] + running_.surcharge() + noise_cost_);
     const Exprs late = Join({value_.Flat(), totals_, Exprs{settings_[Setting::kRegularisation]}});
     Exprs local_model = symbolic::Frontier(Join({stored, totals, working_set}), late);
     std::erase_if(local_model, std::mem_fn(&Expr::is_invariant));
 
-    const Exprs curved = Blended(expansion_, AddScaled(StepCurvature(eq_, value_.gradient).Lower(), 1, running_.LeftOut()));
+    const Exprs curved =
+        Blended(expansion_, AddScaled(StepCurvature(eq_, value_.gradient).Lower(), 1, running_.LeftOut()));
     node_ = Join({z_, CostlyInBoth(Join({next_, running_.terms(), Exprs{noise_cost_}}), Join({local_model, curved}))});
 
     Define(Step::kLinearise, {{settings_}, {stage_}, {node_}, {{}, local_model}});
@@ -150,6 +152,8 @@ class Tracer {
     Exprs control =
         eq_.FeedbackLaw(AddScaled(old_control, settings_[Setting::kStepSize], feedforward_), gains_, reference, eq_.x);
     for (size_t i = 0; i < m_; ++i) control[i] = Select(settings_[Setting::kOpenLoop], old_control[i], control[i]);
+    // Without a policy, the prices are another problem's.
+    const Expr noise_cost = Select(settings_[Setting::kOpenLoop], 0, noise_cost_);
     const auto under_control = [&](const Exprs& values) { return symbolic::Substitute(values, eq_.u, control); };
     Define(Step::kRollOut, {{settings_},
                             {stage_},
@@ -157,7 +161,7 @@ class Tracer {
                             {Join({Policy(), noise_prices_})},
                             {eq_.x, under_control(node_)},
                             {{}, under_control(next_)},
-                            {sums_, under_control(Summed(running_, noise_cost_))}});
+                            {sums_, under_control(Summed(running_, noise_cost))}});
     Exprs sums = Summed(final_, 0);
     for (const Expr& state : eq_.x) sums[Sum::kEndSize] += Abs(state);
     Define(Step::kRollOutEnd, {{settings_}, {stage_}, {eq_.x}, {sums_, sums}});

@@ -24,8 +24,8 @@ class NodeCost {
   // Call before asking for anything but `terms`.
   void Bind(std::span<const Expr> multipliers, std::span<const Expr> penalties);
 
-  const Exprs& terms() const { return terms_; }   // Before weighting.
-  Expr surcharge() const { return surcharge_; }   // What the replacement adds to the weighted terms.
+  const Exprs& terms() const { return terms_; }  // Before weighting.
+  Expr surcharge() const { return surcharge_; }  // What the replacement adds to the weighted terms.
   // For each multiplier; zero where it does not apply.
   const Exprs& values() const { return values_; }
   const Exprs& forces() const { return forces_; }

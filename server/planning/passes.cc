@@ -26,7 +26,7 @@ Passes::Passes(std::shared_ptr<const symbolic::Program> program, const model::Ta
       expansion_(ArrayFor(Step::kExpand, 3)),
       working_set_(ArrayFor(Step::kExpand, 4)),
       face_(ArrayFor(Step::kSolveFace, 3)),
-      drifts_(lanes(), n_) {
+      drifts_(lanes(), n_, steps_) {
   for (int k = 0; k <= steps_; ++k) stages_.Broadcast(k, 0, k);
 }
 
@@ -43,24 +43,22 @@ void Passes::Load(int lane, const Problem& problem, const Matrix& controls) {
   constants_.Set(0, 0, lane, constant_values_);
   nodes_.Set(0, 0, lane, {problem.start.data(), static_cast<size_t>(n_)});
   for (int k = 0; k < steps_; ++k) nodes_.Set(k, n_, lane, RowOf(controls, k));
-  for (int slot = 1; slot < stages_.slots(); ++slot) {
-    for (int k = 0; k <= steps_; ++k) stages_.at(k, slot, lane) = 0;
+  const Matrix& multipliers = problem.duals.multipliers;
+  for (int i = 0; i < constraints(); ++i) {
+    for (int k = 0; k <= steps_; ++k) stages_.at(k, 1 + i, lane) = multipliers.size() > 0 ? multipliers(k, i) : 0;
   }
 }
 
-void Passes::HoldStill(int lane) {
-  std::vector<double> first(nodes_.slots());
-  nodes_.Get(0, 0, lane, first);
-  for (int i = 0; i < n_; ++i) drifts_(lane, i) = nodes_.at(1, i, lane) - first[i];
-  for (int k = 1; k <= steps_; ++k) nodes_.Set(k, 0, lane, first);
+void Passes::LoadGuide(int lane, const Matrix& states) {
+  for (int k = 1; k <= steps_; ++k) nodes_.Set(k, 0, lane, RowOf(states, k));
 }
 
 // The step lands a drift away from the next node, where the value's gradient is v + V drift.
-void Passes::AllowForDrift(int lane) {
+void Passes::AllowForDrift(int step, int lane) {
   for (int i = 0, slot = n_; i < n_; ++i) {
     for (int j = 0; j <= i; ++j, ++slot) {
-      value_.at(i, lane) += value_.at(slot, lane) * drifts_(lane, j);
-      if (j < i) value_.at(j, lane) += value_.at(slot, lane) * drifts_(lane, i);
+      value_.at(i, lane) += value_.at(slot, lane) * drifts_.at(step, j, lane);
+      if (j < i) value_.at(j, lane) += value_.at(slot, lane) * drifts_.at(step, i, lane);
     }
   }
 }
@@ -80,19 +78,29 @@ void Passes::Unload(int lane, bool with_gains, Plan& plan) const {
     policies_.Get(k, m_, lane, RowOf(plan.gains, k));
   }
   if (!with_gains) plan.gains.setZero();
+  if (plan.duals.penalties.empty()) return;
+  plan.duals.multipliers.resize(steps_ + 1, constraints());
+  for (int k = 0; k <= steps_; ++k) stages_.Get(k, 1, lane, RowOf(plan.duals.multipliers, k));
+  if (plan.duals.multipliers.isZero(0)) plan.duals = {};
 }
 
 void Passes::LoadGains(int lane, const Matrix& gains) {
   for (int k = 0; k < steps_; ++k) policies_.Set(k, m_, lane, RowOf(gains, k));
 }
 
-void Passes::RollOut() {
+void Passes::RollOut(std::span<const int> guided_lanes) {
   sums_.Clear();
   std::copy_n(nodes_.row(), n_ * lanes(), candidates_.row());
   const symbolic::Kernel& roll_out = kernel(Step::kRollOut);
   for (int k = 0; k < steps_; ++k) {
     roll_out(constants_.row(), settings_.row(), stages_.row(k), nodes_.row(k), policies_.row(k), candidates_.row(k),
              candidates_.row(k + 1), sums_.row());
+    for (const int lane : guided_lanes) {
+      for (int i = 0; i < n_; ++i) {
+        const double guide = nodes_.at(k + 1, i, lane);
+        drifts_.at(k, i, lane) = std::exchange(candidates_.at(k + 1, i, lane), guide) - guide;
+      }
+    }
   }
   kernel(Step::kRollOutEnd)(constants_.row(), settings_.row(), stages_.row(steps_), candidates_.row(steps_),
                             sums_.row());
@@ -137,12 +145,12 @@ inline void Passes::Expand(int step, bool second_order) {
   }
 }
 
-void Passes::Backward(bool any_second_order, std::span<const int> held_lanes) {
+void Passes::Backward(bool any_second_order, std::span<const int> guided_lanes) {
   const double* constants = constants_.row();
   const int max_rounds = MostRounds(m_);
   BeginBackward();
   for (int k = steps_ - 1; k >= 0 && Any(&totals_.at(Total::kSound, 0)); --k) {
-    for (const int lane : held_lanes) AllowForDrift(lane);
+    for (const int lane : guided_lanes) AllowForDrift(k, lane);
     Expand(k, any_second_order);
     for (int round = 1;; ++round) {
       kernel(Step::kSolveFace)(constants, settings_.row(), expansion_.row(), working_set_.row(), face_.row(),

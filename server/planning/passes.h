@@ -20,19 +20,21 @@ class Passes {
 
   // Gives a lane a new problem, with `controls` to roll out.
   void Load(int lane, const Problem& problem, const Matrix& controls);
-  // After a roll-out, makes the lane's trajectory its first node over and over, and notes how the plant drifts from it.
-  void HoldStill(int lane);
+  // Gives it states to keep to as well, from the second node on.
+  void LoadGuide(int lane, const Matrix& states);
   // Gives a lane another's problem; a Commit must then bring it the trajectory.
   void Share(int from, int to);
-  // Copies out the states and controls, and the gains or zeros in their place.
+  // Copies out the states and controls, the gains or zeros in their place, and any multipliers that go with the
+  // plan's penalties.
   void Unload(int lane, bool with_gains, Plan& plan) const;
   void LoadGains(int lane, const Matrix& gains);
 
   // The passes read `settings`, and leave their results in `sums` and `totals`.
-  void RollOut();
+  // A guided lane is put back on its states after each step, and the drift from them is noted.
+  void RollOut(std::span<const int> guided_lanes = {});
   void Commit();
   // Works on the lanes whose kSound total is set, and clears it where it fails.
-  void Backward(bool any_second_order, std::span<const int> held_lanes);
+  void Backward(bool any_second_order, std::span<const int> guided_lanes);
   // Leaves in the kSurcharge total what the noise adds to the cost under the gains that are loaded.
   void PriceNoise();
   void UpdateMultipliers();
@@ -46,7 +48,7 @@ class Passes {
   symbolic::LaneArray ArrayFor(Step step, int buffer, int rows = 1) const;
   bool Any(const double* slot) const;
   void BeginBackward();
-  void AllowForDrift(int lane);
+  void AllowForDrift(int step, int lane);
   void Expand(int step, bool second_order);
 
   std::shared_ptr<const symbolic::Program> program_;
@@ -66,7 +68,7 @@ class Passes {
   symbolic::LaneArray expansion_;
   symbolic::LaneArray working_set_;
   symbolic::LaneArray face_;
-  Matrix drifts_;  // For each held lane.
+  symbolic::LaneArray drifts_;
   // The last problem's parameters and their constants, which the next one most likely shares.
   std::vector<double> parameters_;
   std::vector<double> constant_values_;

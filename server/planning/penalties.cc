@@ -1,6 +1,7 @@
 #include "planning/penalties.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace understudy::planning {
 namespace {
@@ -8,17 +9,24 @@ namespace {
 // What a breach as large as the constraint's own magnitude costs at first, as a multiple of the cost itself.
 constexpr double kFirstPenalty = 50;
 constexpr double kGrowth = 10;
+constexpr double kEasing = 1.2;
 constexpr double kEnoughProgress = 0.1;  // The share of its residual that an update may leave without more penalty.
 constexpr double kAnyProgress = 0.9;
 constexpr int kMostFutileUpdates = 10;
 
 }  // namespace
 
-Penalties::Penalties(int constraints) : values_(constraints, 1), residuals_(constraints) {}
+// Inherited penalties are eased, or a chain of warm starts would only ever stiffen them.
+Penalties::Penalties(int constraints, std::span<const double> earlier)
+    : values_(constraints, 1),
+      residuals_(constraints),
+      residuals_at_update_(earlier.size(), std::numeric_limits<double>::infinity()) {
+  std::ranges::transform(earlier, values_.begin(), [](double value) { return value / kEasing; });
+}
 
 void Penalties::Observe(std::span<const double> residuals, std::span<const double> magnitudes, double step_scale) {
   std::ranges::copy(residuals, residuals_.begin());
-  if (!residuals_at_update_.empty()) return;
+  if (updated()) return;
   // A first guess can cost thousands of times the solution, so until the first update the penalties follow it down.
   const bool first = units_.empty();
   for (size_t i = 0; i < values_.size(); ++i) {
@@ -29,7 +37,7 @@ void Penalties::Observe(std::span<const double> residuals, std::span<const doubl
 }
 
 void Penalties::Tighten() {
-  bool any_progress = residuals_at_update_.empty();
+  bool any_progress = !updated();
   for (size_t i = 0; i < residuals_at_update_.size(); ++i) {
     if (residuals_[i] <= kFeasible) continue;
     if (residuals_[i] > kEnoughProgress * residuals_at_update_[i]) values_[i] *= kGrowth;

@@ -11,7 +11,8 @@ class Penalties {
   // The largest breach, in a constraint's own unit, that counts as none.
   static constexpr double kFeasible = 1e-7;
 
-  explicit Penalties(int constraints);
+  // `earlier` is empty, or the values that a similar problem ended with.
+  Penalties(int constraints, std::span<const double> earlier);
 
   const std::vector<double>& values() const { return values_; }
 
@@ -20,6 +21,7 @@ class Penalties {
   // Call after each update of the multipliers.
   void Tighten();
 
+  bool updated() const { return !residuals_at_update_.empty(); }
   bool satisfied() const;
   // Whether ever stiffer penalties have long stopped helping.
   bool hopeless() const;

@@ -57,6 +57,12 @@ struct Violation {
   int step = 0;
 };
 
+// The augmented Lagrangian's state, with which a similar problem can begin. Empty if no limit or kink was touched.
+struct Duals {
+  Matrix multipliers;  // One row a node.
+  std::vector<double> penalties;
+};
+
 // With N steps, n states and m controls. The feedback law is u = clip(controls[k] + gains[k] (x - states[k])).
 // Every array has its full size even when `stop` is kNotFinite, and may then hold NaN.
 struct Plan {
@@ -71,6 +77,7 @@ struct Plan {
   std::string message;             // Why it did not converge, for people; empty when it did.
   std::vector<Iteration> history;  // One entry more than there were iterations.
   int guesses = 1;                 // How many were tried. The history is that of the best.
+  Duals duals;
   Violation violation;
   Refinement open_loop;    // Replaying the controls.
   Refinement closed_loop;  // Under the feedback law.

@@ -6,6 +6,7 @@
 
 #include "base/matrix.h"
 #include "model/task.h"
+#include "planning/plan.h"
 
 namespace understudy::planning {
 
@@ -14,7 +15,11 @@ struct Problem {
   Vector weights;     // One for each cost term.
   Vector parameters;  // One for each of the plant's.
   double duration = 0;
-  Matrix guess;                 // `steps` rows of controls, or empty for the plant's own first guess.
+  Matrix guess;  // `steps` rows of controls, or empty for the plant's own first guess.
+  // Optional states that go with the guess, one row a node; they need not obey the dynamics. The first roll-out is then
+  // steered by feedback about them, which keeps an unstable plant, or a rough guess, in their neighbourhood.
+  Matrix guide;
+  Duals duals;                  // Optional, from the plan that gave the guess.
   bool guess_is_close = false;  // Whether it solves a similar problem, so that the first steps need little damping.
   // Give up, as stalled, once the cost is clearly not going to fall below this.
   double bar = std::numeric_limits<double>::infinity();

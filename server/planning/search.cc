@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace understudy::planning {
 namespace {
@@ -40,19 +41,15 @@ constexpr double kOptimism = 30;
 
 }  // namespace
 
-Search::Search(const PlanOptions& options, const Problem& problem, int steps, int constraints, bool held)
+Search::Search(const PlanOptions& options, const Problem& problem, int steps, int constraints, bool guided)
     : options_(options),
       problem_(problem),
       steps_(steps),
-      terms_(Vector::Constant(problem.weights.size(), std::numeric_limits<double>::quiet_NaN())),
-      cost_(kInfinity),
-      damping_(problem.guess_is_close || held ? kWarmDamping : kColdDamping),
-      penalties_(constraints) {
-  if (held) {
-    history_.push_back({.cost = cost_});
-    need_ = Need::kBackward;
-  }
-}
+      guided_(guided),
+      best_merit_(kInfinity),
+      terms_(problem.weights.size()),
+      damping_(problem.guess_is_close || guided ? kWarmDamping : kColdDamping),
+      penalties_(constraints, problem.duals.penalties) {}
 
 double Search::StepSize(int trials_ahead) const { return 1.0 / (1 << (halvings_ + trials_ahead)); }
 double Search::negligible() const { return kRoundOff * kRoundOff * scale_; }
@@ -70,20 +67,17 @@ bool Search::IsSettled(double gain, double tolerance) const {
   const double threshold = std::max(tolerance, kRoundOff) * scale_;
   // Where the least cost is zero, no gain is ever a small share of it, but the steps vanish.
   const bool still = backward_.movement < kRoundOff * kRoundOff;
-  return std::isfinite(cost_) && StepIsUndamped() && (still || (Predicted(1) <= threshold && gain <= 2 * threshold));
+  return StepIsUndamped() && (still || (Predicted(1) <= threshold && gain <= 2 * threshold));
 }
 
 bool Search::Judge(const RolloutResult& rollout) {
   const double cost = problem_.weights.dot(Vector::Map(rollout.terms.data(), terms_.size()));
   const bool finite = rollout.finite && std::isfinite(cost + rollout.surcharge);
-  if (open_loop()) {
-    Adopt(rollout);
-    history_.push_back({.cost = cost_});
-    need_ = Need::kBackward;
-    if (options_.max_iterations == 0) Finish(Stop::kIterationLimit);
-    if (!finite) Finish(Stop::kNotFinite);
+  if (open_loop_) {
+    Begin(rollout, finite);
     return true;
   }
+  if (guided_) return LeaveGuide(rollout, finite ? cost + rollout.surcharge : kInfinity);
 
   const double step = StepSize(0);
   const double gain = finite ? (cost_ - cost) + (backward_.surcharge - rollout.surcharge) : -kInfinity;
@@ -110,6 +104,35 @@ bool Search::Judge(const RolloutResult& rollout) {
   return accepted;
 }
 
+void Search::Begin(const RolloutResult& rollout, bool finite) {
+  Adopt(rollout);
+  history_ = {{.cost = cost_}};
+  open_loop_ = false;
+  halvings_ = 0;
+  need_ = Need::kBackward;
+  if (options_.max_iterations == 0 && !guided_) Finish(Stop::kIterationLimit);
+  if (!finite) Finish(Stop::kNotFinite);
+}
+
+// Takes a step that does about as well as the guide. Failing that, tries every size and goes back for the best.
+bool Search::LeaveGuide(const RolloutResult& rollout, double merit) {
+  const bool going_back = best_halvings_ < 0;
+  if (going_back || merit <= cost_ + backward_.surcharge + (kSufficientGain * scale_)) {
+    guided_ = false;
+    Begin(rollout, true);
+    return true;
+  }
+  if (merit < best_merit_) {
+    best_merit_ = merit;
+    best_halvings_ = halvings_;
+  }
+  if (++halvings_ > kMostHalvings) {
+    halvings_ = std::exchange(best_halvings_, -1);
+    if (best_merit_ == kInfinity) Finish(Stop::kNotFinite);
+  }
+  return false;
+}
+
 void Search::Judge(const BackwardResult& backward) {
   backward_ = backward;
   has_gains_ = backward.sound && std::isfinite(backward.slope + backward.curvature + backward.surcharge);
@@ -131,25 +154,25 @@ void Search::MultipliersUpdated() {
 }
 
 void Search::RunOutOfTime() {
-  if (!open_loop() && need_ != Need::kNothing) Finish(Stop::kTimeBudget);
+  if (!open_loop_ && !guided_ && need_ != Need::kNothing) Finish(Stop::kTimeBudget);
 }
 
 void Search::Report(Plan& plan) {
   plan.cost = plan.expected_cost = cost_;
   plan.terms = std::move(terms_);
   plan.stop = stop_;
+  if (penalties_.updated()) plan.duals.penalties = penalties_.values();
   plan.history = std::move(history_);
 }
 
 void Search::Adopt(const RolloutResult& rollout) {
-  const bool first = !std::isfinite(cost_);
   std::ranges::copy(rollout.terms, terms_.begin());
   cost_ = problem_.weights.dot(terms_);
   const double terms_scale = std::max(problem_.weights.cwiseAbs().dot(terms_.cwiseAbs()), kLeastScale);
   penalties_.Observe(rollout.residuals, rollout.magnitudes, (terms_scale > kLeastScale ? terms_scale : 1) / steps_);
   const double scale = terms_scale + std::abs(rollout.surcharge);
   // A cost that falls does not by itself make bolder steps safe.
-  if (!first) damping_ = std::min(damping_ * std::clamp(scale_ / scale, 1.0, 1e3), kMostDamping);
+  if (!open_loop_) damping_ = std::min(damping_ * std::clamp(scale_ / scale, 1.0, 1e3), kMostDamping);
   scale_ = scale;
 }
 
@@ -162,7 +185,7 @@ void Search::Reject() {
   EndIteration(0);
   if (doubt_ < 1) DoubtSecondOrder();
   DampenFor(step);
-  if (damping_ > kMostDamping) Finish(std::isfinite(cost_) ? Stop::kStalled : Stop::kNotFinite);
+  if (damping_ > kMostDamping) Finish(Stop::kStalled);
 }
 
 void Search::Adapt(double step, double gain, bool nearly_settled) {
@@ -183,7 +206,7 @@ void Search::EndIteration(double step) {
   history_.push_back({cost_, step, damping_, doubt_ < 1});
   halvings_ = 0;
   need_ = Need::kBackward;
-  if (history_.size() > last_progress_ + kPatience) Finish(std::isfinite(cost_) ? Stop::kStalled : Stop::kNotFinite);
+  if (history_.size() > last_progress_ + kPatience) Finish(Stop::kStalled);
   if (history_.size() > options_.max_iterations) Finish(Stop::kIterationLimit);
 }
 

@@ -34,13 +34,14 @@ class Search {
  public:
   enum class Need : uint8_t { kRollout, kBackward, kMultipliers, kNothing };
 
-  // With `held`, the first trajectory is not a roll-out but the start held still, from which any finite one is a gain.
-  Search(const PlanOptions& options, const Problem& problem, int steps, int constraints, bool held);
+  // With `guided`, the first trajectory is not a roll-out but a guide, which the first step leaves for a real one.
+  Search(const PlanOptions& options, const Problem& problem, int steps, int constraints, bool guided);
 
   Need need() const { return need_; }
 
   // What the next pass should use.
-  bool open_loop() const { return history_.empty(); }
+  bool open_loop() const { return open_loop_; }
+  bool guided() const { return guided_; }
   double StepSize(int trials_ahead) const;
   double regularisation() const { return damping_ * scale_ / steps_; }
   double negligible() const;
@@ -54,7 +55,6 @@ class Search {
   // Stops as soon as there is a trajectory to return.
   void RunOutOfTime();
 
-  bool held() const { return !open_loop() && cost_ == model::kUnlimited; }
   // Whether the last backward pass left gains that can be used.
   bool has_gains() const { return has_gains_; }
   // Fills in the cost, the terms, the history and why it stopped.
@@ -66,6 +66,8 @@ class Search {
   bool IsSettled(double gain, double tolerance) const;
   double Tolerance() const;
   void Adopt(const RolloutResult& rollout);
+  bool LeaveGuide(const RolloutResult& rollout, double merit);
+  void Begin(const RolloutResult& rollout, bool finite);
   void Reject();
   void Adapt(double step, double gain, bool settled);
   void EndIteration(double step);
@@ -77,13 +79,17 @@ class Search {
   const PlanOptions& options_;
   const Problem& problem_;
   int steps_;
+  bool open_loop_ = true;
+  bool guided_;
+  double best_merit_;  // Of the steps from the guide so far.
+  int best_halvings_ = 0;
   Need need_ = Need::kRollout;
   Stop stop_ = Stop::kStalled;
   std::vector<Iteration> history_;
 
   // The trajectory.
   Vector terms_;
-  double cost_;
+  double cost_ = 0;
   double scale_ = 1;  // The sum of the weighted terms' magnitudes.
 
   // The step from it.

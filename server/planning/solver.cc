@@ -69,16 +69,21 @@ class Solver::Batch {
     const int lane = free_lanes_.back();
     free_lanes_.pop_back();
     const Problem& problem = problems_[index];
-    // The roll-out that just failed in this lane has left a whole first node to hold.
-    if (attempt == Attempt::kHeld) {
-      passes_.HoldStill(lane);
-    } else {
-      passes_.Load(lane, problem, solver_.guesser_.Controls(problem, attempt));
+    passes_.Load(lane, problem, solver_.guesser_.Controls(problem, attempt));
+    const bool given_guide = attempt == Attempt::kAsGiven && problem.guide.size() > 0;
+    if (given_guide) passes_.LoadGuide(lane, problem.guide);
+    if (attempt == Attempt::kHeld) passes_.LoadGuide(lane, problem.start.transpose().replicate(solver_.steps_ + 1, 1));
+    const bool guided = given_guide || attempt == Attempt::kHeld;
+    teams_.push_back({index, attempt, {options_, problem, solver_.steps_, passes_.constraints(), guided}, {lane}});
+  }
+
+  // Those that have yet to take their first trajectory, or that have it.
+  std::vector<int> GuidedLanes(bool open_loop) const {
+    std::vector<int> lanes;
+    for (const Team& team : teams_) {
+      if (team.search.guided() && team.search.open_loop() == open_loop) lanes.push_back(team.lanes.front());
     }
-    teams_.push_back({index,
-                      attempt,
-                      {options_, problem, solver_.steps_, passes_.constraints(), attempt == Attempt::kHeld},
-                      {lane}});
+    return lanes;
   }
 
   void Fill() {
@@ -103,7 +108,7 @@ class Solver::Batch {
 
   void RollOut() {
     Configure();
-    passes_.RollOut();
+    passes_.RollOut(GuidedLanes(/*open_loop=*/true));
     for (int lane = 0; lane < passes_.lanes(); ++lane) Take(lane, lane);
     bool any_accepted = false;
     for (Team& team : teams_) {
@@ -139,7 +144,7 @@ class Solver::Batch {
 
   // Gives the team its share of the lanes that no problem is waiting for.
   void Recruit(Team& team) {
-    if (next_problem_ < problems_.size() || team.search.need() == Need::kNothing) return;
+    if (next_problem_ < problems_.size() || team.search.need() == Need::kNothing || team.search.guided()) return;
     const size_t share = (passes_.lanes() + teams_.size() - 1) / teams_.size();
     while (!free_lanes_.empty() && team.lanes.size() < share) {
       passes_.Share(team.lanes.front(), free_lanes_.back());
@@ -154,14 +159,12 @@ class Solver::Batch {
     const symbolic::LaneArray& totals = passes_.totals();
     totals.Clear();
     bool any_second_order = false;
-    std::vector<int> held_lanes;
     for (const Team& team : teams_) {
       if (team.search.open_loop()) continue;
       for (const int lane : team.lanes) totals.at(Total::kSound, lane) = 1;
       any_second_order |= team.search.second_order() > 0;
-      if (team.search.held()) held_lanes.push_back(team.lanes.front());
     }
-    passes_.Backward(any_second_order, held_lanes);
+    passes_.Backward(any_second_order, GuidedLanes(/*open_loop=*/false));
     for (Team& team : teams_) {
       if (team.search.need() != Need::kBackward) continue;
       const auto total = [&](int slot) { return totals.at(slot, team.lanes.front()); };
@@ -248,7 +251,9 @@ void Solver::PriceNoise(std::span<const Problem> problems, std::span<Plan> plans
   for (int slot = Setting::kPenalties; slot < settings.slots(); ++slot) settings.Broadcast(0, slot, 1e-100);
   for (int lane = 0; lane < passes_.lanes(); ++lane) settings.at(Setting::kSource, lane) = lane;
   for (int lane = 0; lane < plans.size(); ++lane) {
-    passes_.Load(lane, problems[lane], plans[lane].controls);
+    Problem unconstrained = problems[lane];
+    unconstrained.duals = {};
+    passes_.Load(lane, unconstrained, plans[lane].controls);
     passes_.LoadGains(lane, plans[lane].gains);
   }
   passes_.RollOut();

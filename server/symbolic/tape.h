@@ -11,7 +11,8 @@
 namespace understudy::symbolic {
 
 // One array argument of a kernel. On entry slot i holds reads[i], which may be any node: whatever an earlier kernel
-// left there is not computed again. On exit it holds writes[i]. A write that equals its slot's read costs nothing.
+// left there is not computed again. Choose such nodes after the writes are made, since new expressions may simplify
+// their way past them. On exit it holds writes[i]. A write that equals its slot's read costs nothing.
 struct Buffer {
   Exprs reads;
   Exprs writes;

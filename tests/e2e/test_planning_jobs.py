@@ -99,7 +99,6 @@ def test_a_time_budget_is_for_the_whole_job(shared_server):
     assert {each.stop for each in seen.plans} == {api.Plan.TIME_BUDGET}
 
 
-@pytest.mark.xfail(reason="on a noisy plant, a plan depends on the start that used its lane before")
 def test_splitting_changes_no_plan_and_no_rollout(shared_server, server):
     task = example("noisy-mass")
     task.starts.CopyFrom(matrix([[p, 0] for p in np.linspace(-1, 1, 33)]))

@@ -76,6 +76,17 @@ TEST(Noise, RandomScalarProblemsMatchTheGeneralisedRiccatiEquation) {
   }
 }
 
+TEST(Noise, AStartsPlanDoesNotDependOnTheLanesEarlierProblem) {
+  model::Task task = NoisyMass();
+  task.starts = Matrix::Zero(1, 2);
+  const Plan alone = Plans(task)[0];
+  task.starts = Matrix::Ones(9, 2);
+  task.starts.row(8).setZero();
+  const Plan last = Plans(task)[8];
+  EXPECT_EQ(last.expected_cost, alone.expected_cost);
+  EXPECT_EQ(last.gains, alone.gains);
+}
+
 TEST(RollOuts, SpreadAsBrownianMotionDoes) {
   const model::Task task = testing::TaskText(
       "{duration: 4, steps: 10, integrator: rk4, costs: [{name: end, final: x^2}]}",
