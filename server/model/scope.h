@@ -30,6 +30,8 @@ class Scope {
   static symbolic::Syntax Parse(const Yaml& yaml);
   Formula Build(const Yaml& yaml, const symbolic::Syntax& syntax, std::string name);
 
+  const symbolic::Names& names() const { return names_; }
+
   // Whether an expression read here has named it.
   bool IsUsed(const std::string& name) const { return used_.contains(name); }
 

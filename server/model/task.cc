@@ -34,12 +34,14 @@ void ReadHorizon(const Yaml& root, Task& task) {
 }
 
 // Returns the entries that add a parameter, as opposed to overriding one.
-std::vector<Yaml> ReadParameters(const Yaml& map, Plant& plant, Scope& scope) {
+std::vector<Yaml> ReadParameters(const Yaml& map, Task& task, Scope& scope) {
+  Plant& plant = task.plant;
   std::vector<Yaml> added;
   for (const Yaml& entry : map.Entries(kMaxParameters)) {
     const auto known = std::ranges::find(plant.parameters, entry.key(), &Parameter::name);
     if (known != plant.parameters.end()) {
       Override(plant, static_cast<int>(known - plant.parameters.begin()), entry.Number());
+      task.overridden.insert(entry.key());
       continue;
     }
     const symbolic::Expr symbol = plant.graph->Parameter();
@@ -47,6 +49,7 @@ std::vector<Yaml> ReadParameters(const Yaml& map, Plant& plant, Scope& scope) {
     plant.parameters.push_back({entry.key(), entry.Number(), symbol});
     added.push_back(entry);
   }
+  task.added_parameters = static_cast<int>(added.size());
   return added;
 }
 
@@ -71,7 +74,7 @@ void ReadCost(const Yaml& item, Scope& scope, Task& task) {
   const auto part = [&](const Yaml& yaml) {
     return yaml.present() ? scope.Read(yaml, name) : Formula{name, 0, item.place()};
   };
-  task.costs.push_back({name, item["weight"].NumberOr(1), part(item["final"]), part(item["running"])});
+  task.costs.push_back({name, 1, part(item["final"]), part(item["running"])});
   if (!item["final"].present() && !item["running"].present()) item.Fail("needs 'final', 'running' or both");
   ForbidControls(item["final"], task.costs.back().final.value, task.plant, "a final cost");
 }
@@ -101,6 +104,39 @@ void ReadStarts(const Yaml& root, Task& task) {
   }
 }
 
+absl::StatusOr<Task> Read(const Source& task_source, const Source& plant_source, bool goal_only) {
+  absl::StatusOr<Plant> plant = ReadPlant(plant_source);
+  if (!plant.ok()) return plant.status();
+  Task task{.file = task_source.name, .plant = *std::move(plant)};
+  const std::vector<std::string> plant_parameters = NamesOf(task.plant.parameters);
+  Scope scope(task.plant);
+
+  YamlFile file(task_source);
+  const Yaml root = file.root();
+  CheckKeys(root);
+  ReadHorizon(root, task);
+  const std::vector<Yaml> added = ReadParameters(root["parameters"], task, scope);
+  for (const Yaml& item : root.Required("costs").Items(kMaxCosts)) {
+    ReadCost(item, scope, task);
+    if (!goal_only) task.costs.back().weight = item["weight"].NumberOr(1);
+  }
+  if (task.costs.empty()) root["costs"].Fail("a task needs at least one cost term");
+  for (const Yaml& entry : root["constraints"].Entries(kMaxConstraints)) {
+    if (const std::string fault = LabelFault(entry.key()); !fault.empty()) entry.Fail("the name " + fault);
+    task.constraints.push_back(scope.Read(entry, entry.key()));
+  }
+  for (const Yaml& entry : added) {
+    if (file.ok() && !scope.IsUsed(entry.key())) RefuseMisspeltOverride(entry, plant_parameters);
+  }
+  if (goal_only) {
+    task.starts = InitialState(task.plant).transpose();
+  } else {
+    ReadStarts(root, task);
+  }
+  if (!file.ok()) return file.status();
+  return task;
+}
+
 }  // namespace
 
 absl::StatusOr<PlantReference> ReadPlantReference(const Source& task) {
@@ -112,30 +148,8 @@ absl::StatusOr<PlantReference> ReadPlantReference(const Source& task) {
   return reference;
 }
 
-absl::StatusOr<Task> ReadTask(const Source& task_source, const Source& plant_source) {
-  absl::StatusOr<Plant> plant = ReadPlant(plant_source);
-  if (!plant.ok()) return plant.status();
-  Task task{.file = task_source.name, .plant = *std::move(plant)};
-  const std::vector<std::string> plant_parameters = NamesOf(task.plant.parameters);
-  Scope scope(task.plant);
+absl::StatusOr<Task> ReadTask(const Source& task, const Source& plant) { return Read(task, plant, false); }
 
-  YamlFile file(task_source);
-  const Yaml root = file.root();
-  CheckKeys(root);
-  ReadHorizon(root, task);
-  const std::vector<Yaml> added = ReadParameters(root["parameters"], task.plant, scope);
-  for (const Yaml& item : root.Required("costs").Items(kMaxCosts)) ReadCost(item, scope, task);
-  if (task.costs.empty()) root["costs"].Fail("a task needs at least one cost term");
-  for (const Yaml& entry : root["constraints"].Entries(kMaxConstraints)) {
-    if (const std::string fault = LabelFault(entry.key()); !fault.empty()) entry.Fail("the name " + fault);
-    task.constraints.push_back(scope.Read(entry, entry.key()));
-  }
-  for (const Yaml& entry : added) {
-    if (file.ok() && !scope.IsUsed(entry.key())) RefuseMisspeltOverride(entry, plant_parameters);
-  }
-  ReadStarts(root, task);
-  if (!file.ok()) return file.status();
-  return task;
-}
+absl::StatusOr<Task> ReadGoal(const Source& task, const Source& plant) { return Read(task, plant, true); }
 
 }  // namespace understudy::model

@@ -5,6 +5,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,8 @@ struct CostTerm {
 struct Task {
   std::string file;  // For messages.
   Plant plant;       // With the task's parameters applied and added. Its graph holds the task's expressions too.
+  int added_parameters = 0;          // How many of the plant's parameters, at their end, are the task's own.
+  std::set<std::string> overridden;  // The parameters that were given new values.
   double duration = 0;
   int steps = 0;
   Integrator integrator = Integrator::kEuler;
@@ -43,5 +46,9 @@ absl::StatusOr<PlantReference> ReadPlantReference(const Source& task);
 
 // Reads a task for the given plant, whichever plant it names itself.
 absl::StatusOr<Task> ReadTask(const Source& task, const Source& plant);
+
+// The same without the file's weights and starts, which are not even checked: every weight is 1, and the one start is
+// the plant's initial state.
+absl::StatusOr<Task> ReadGoal(const Source& task, const Source& plant);
 
 }  // namespace understudy::model

@@ -1,0 +1,1 @@
+understudy_library(transfer PUBLIC understudy_learning)
