@@ -64,6 +64,8 @@ class Command {
 void AddPlanCommand(Command& program);
 void AddSimulateCommand(Command& program);
 void AddIdentifyCommand(Command& program);
+void AddLearnCommand(Command& program);
+void AddTransferCommand(Command& program);
 void AddPlantsCommands(Command& program);
 void AddRecordingsCommands(Command& program);
 void AddJobsCommands(Command& program);

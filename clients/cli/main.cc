@@ -29,8 +29,8 @@ int Report(const Failure& failure, bool json) {
 
 int Run(int count, char** arguments, Session& session) {
   Command program = Command::Program("Plans and simulates robots' movements on an Understudy server.");
-  for (const auto add : {AddPlanCommand, AddSimulateCommand, AddIdentifyCommand, AddPlantsCommands,
-                         AddRecordingsCommands, AddJobsCommands})
+  for (const auto add : {AddPlanCommand, AddSimulateCommand, AddIdentifyCommand, AddLearnCommand, AddTransferCommand,
+                         AddPlantsCommands, AddRecordingsCommands, AddJobsCommands})
     add(program);
   try {
     const Command::Action action = program.Parse(count, arguments);

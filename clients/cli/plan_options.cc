@@ -20,11 +20,11 @@ void ReadAssignments(const std::vector<std::string>& texts, google::protobuf::Ma
   }
 }
 
-void TaskOptions::AddTo(Command& command) {
+void TaskOptions::AddTo(Command& command, bool with_weights) {
   command.Argument("TASK", file, "A task file");
   command.Option("--plant", "PLANT", plant, "A file, NAME or NAME@REVISION, in place of the task's own plant");
   command.Option("--set", "NAME=X,...", parameters, "Change parameters");
-  command.Option("--weight", "NAME=X,...", weights, "Change the weights of cost terms");
+  if (with_weights) command.Option("--weight", "NAME=X,...", weights, "Change the weights of cost terms");
 }
 
 v1::Task TaskOptions::Read() const {

@@ -15,7 +15,7 @@ namespace understudy::cli {
 void ReadAssignments(const std::vector<std::string>& texts, google::protobuf::Map<std::string, double>& values);
 
 struct TaskOptions {
-  void AddTo(Command& command);
+  void AddTo(Command& command, bool with_weights = true);
   v1::Task Read() const;
 
   std::string file;

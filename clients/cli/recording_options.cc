@@ -76,7 +76,7 @@ v1::ImportOptions::Window ReadWindow(const std::string& text) {
 
 }  // namespace
 
-void RecordingOptions::AddTo(Command& command) {
+void RecordingOptions::AddTo(Command& command, const std::string& rate_option) {
   command.Argument("RECORDING", inputs_,
                    "Files or names on the server: more trials if their columns are the same, else joined by time");
   command.Option("--map", "NAME=COLUMN,...", map_, "Take these names from these columns");
@@ -88,7 +88,7 @@ void RecordingOptions::AddTo(Command& command) {
   command.Option("--ignore", "COLUMN,...", ignore_, "Leave these out");
   command.Option("--time", "COLUMN", time_, "The column that holds the time");
   command.Option("--trial", "COLUMN", trial_, "The column that tells trials apart");
-  command.Option("--rate", "HZ", rate_, "The rate of files that have no time column");
+  command.Option(rate_option, "HZ", rate_, "The rate of files that have no time column");
   command.Option("--shift", "FILE=SECONDS,...", shift_, "Add to a file's clock");
   command.Option("--encoding", "NAME", encoding_, "The encoding of text that is not UTF-8, such as windows-1252");
   command.Option("--fill-gaps", "SECONDS", fill_gaps_, "Bridge gaps up to this long by straight lines");

@@ -14,7 +14,7 @@ namespace understudy::cli {
 class RecordingOptions {
  public:
   // Adds the argument RECORDING..., which must be the command's last, and the options.
-  void AddTo(Command& command);
+  void AddTo(Command& command, const std::string& rate_option = "--rate");
   // Uploads the arguments that are files.
   v1::RecordingSet Read(Session& session) const;
 

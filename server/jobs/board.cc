@@ -76,6 +76,9 @@ void Board::AddProgress(v1::Job& job) const {
     if (entry->claim_.job != job.id()) continue;
     progress.set_fraction(std::min(1.0, progress.fraction() + entry->progress_.fraction() / job.parts()));
     if (progress.stage().empty()) progress.set_stage(entry->progress_.stage());
+    if (!entry->progress_.has_weights()) continue;
+    *progress.mutable_weights() = entry->progress_.weights();
+    *progress.mutable_terms() = entry->progress_.terms();
   }
 }
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "jobs/identify_job.h"
 #include "jobs/import_job.h"
+#include "jobs/learning_jobs.h"
 #include "jobs/planning_jobs.h"
 
 namespace understudy::jobs {
@@ -13,6 +14,8 @@ namespace {
 constexpr std::array kKinds = {
     Kind{.name = "plan", .run = RunPlan, .prepare = PreparePlan},
     Kind{.name = "simulate", .run = RunSimulate, .prepare = PrepareSimulate},
+    Kind{.name = "learn", .run = RunLearn, .prepare = PrepareLearn},
+    Kind{.name = "transfer", .run = RunTransfer, .prepare = PrepareTransfer},
     Kind{.name = "import_recording", .run = RunImport, .prepare = PrepareImport},
     Kind{.name = "identify", .run = RunIdentify, .prepare = PrepareIdentify},
 };

@@ -17,7 +17,8 @@ namespace understudy::jobs {
 
 struct RunContext {
   symbolic::Compiler& compiler;
-  Observer observer;  // Never returns false: a cancelled job's worker is killed.
+  Observer observer;            // Never returns false: a cancelled job's worker is killed.
+  v1::Job::Progress& progress;  // What the observer sends, which a job may add to.
   store::PartOfJob part;
 };
 
@@ -29,7 +30,7 @@ struct PrepareContext {
 struct Kind {
   std::string_view name;  // That of its field in JobRequest.
 
-  // Runs in a worker, perhaps more than once. Every Task and PlantChoice in the request is valid and has its files.
+  // Runs in a worker, perhaps more than once. Every plant in the request is valid and has its file.
   // The result of a split job is those of its parts, merged in order as Protobuf does, with their timings added.
   absl::StatusOr<v1::JobResult> (*run)(const v1::JobRequest& request, const RunContext& context) = nullptr;
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/stopwatch.h"
+#include "base/within.h"
 #include "jobs/tasks.h"
 #include "model/limits.h"
 #include "planning/plan_task.h"
@@ -107,14 +108,6 @@ std::vector<store::NewPart> Split(const v1::PlanRequest& request, const Inputs& 
   return parts;
 }
 
-// Reports work that makes up the fractions `from` to `to` of the whole.
-Observer Within(const Observer& observer, double from, double to) {
-  return [&observer, from, to](const Progress& progress) {
-    const double fraction = progress.total > 0 ? progress.done / progress.total : 0;
-    return observer({.done = from + (to - from) * fraction, .total = 1, .stage = progress.stage});
-  };
-}
-
 absl::StatusOr<planning::PlannedTask> Plan(const Inputs& inputs, const RunContext& context, const Observer& observer) {
   planning::PlanOptions options = inputs.options;
   options.time_budget = std::max(options.time_budget / context.part.count, absl::Nanoseconds(1));
@@ -125,7 +118,9 @@ v1::JobResult Report(const Inputs& inputs, const planning::PlannedTask& planned,
   v1::JobResult result;
   if (context.part.first_item == 0) *result.mutable_plan() = wire::DescribeTask(inputs.task);
   *result.mutable_plan()->mutable_options() = wire::ToWire(inputs.options);
-  for (const planning::Plan& plan : planned.plans) *result.mutable_plan()->add_plans() = wire::ToWire(plan);
+  for (const planning::Plan& plan : planned.plans) {
+    *result.mutable_plan()->add_plans() = wire::ToWire(plan, inputs.task.duration);
+  }
   result.mutable_timing()->set_solve_seconds(planned.solve_seconds);
   result.mutable_timing()->set_check_seconds(planned.check_seconds);
   return result;

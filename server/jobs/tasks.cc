@@ -75,8 +75,7 @@ absl::Status Pin(store::Database& database, v1::PlantChoice& plant) {
 
 absl::Status Pin(store::Database& database, v1::Task& task) {
   const bool chosen = task.plant().has_file() || !task.plant().name().empty();
-  const absl::Status status = chosen ? Pin(database, *task.mutable_plant()) : PinNamedPlant(database, task);
-  return status.ok() ? ReadTask(task).status() : status;
+  return chosen ? Pin(database, *task.mutable_plant()) : PinNamedPlant(database, task);
 }
 
 absl::StatusOr<model::Task> ReadTask(const v1::Task& task) {
@@ -92,6 +91,15 @@ absl::StatusOr<model::Task> ReadTask(const v1::Task& task) {
   if (task.has_starts() || !task.start_columns().empty()) status.Update(SetStarts(*read, task));
   if (!status.ok()) return status;
   return read;
+}
+
+absl::StatusOr<model::Task> ReadGoal(const v1::Task& task) {
+  absl::StatusOr<model::Task> goal = model::ReadGoal(wire::FromWire(task.file()), wire::FromWire(task.plant().file()));
+  if (!goal.ok()) return goal;
+  const model::NamedValues values(task.parameters().begin(), task.parameters().end());
+  if (absl::Status status = model::SetParameters(goal->plant, values); !status.ok()) return status;
+  for (const auto& [name, value] : values) goal->overridden.insert(name);
+  return goal;
 }
 
 }  // namespace understudy::jobs

@@ -11,10 +11,12 @@ namespace understudy::jobs {
 
 // Checks the plant, and copies its name, revision and file into the choice, so that a job no longer needs the store.
 absl::Status Pin(store::Database& database, v1::PlantChoice& plant);
-// The same for a task's plant, and checks the task.
+// The same for a task's plant. Its kind of job checks the task itself, by reading it.
 absl::Status Pin(store::Database& database, v1::Task& task);
 
 // A pinned task with the request's changes applied. The last few files are remembered, so reading one again is cheap.
 absl::StatusOr<model::Task> ReadTask(const v1::Task& task);
+// The same without any weights and starts.
+absl::StatusOr<model::Task> ReadGoal(const v1::Task& task);
 
 }  // namespace understudy::jobs

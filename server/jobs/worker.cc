@@ -29,12 +29,11 @@ void Tell(const FrameHeader& header, const google::protobuf::Message& message) {
 }
 
 // A job that is over before the first report is due costs the server no wake-up.
-Observer ProgressReporter() {
-  return [since_report = Stopwatch()](const Progress& progress) mutable {
+Observer ProgressReporter(v1::Job::Progress& message) {
+  return [&message, since_report = Stopwatch()](const Progress& progress) mutable {
     if (since_report.Seconds() < kSecondsBetweenReports) return true;
     since_report = {};
-    v1::Job::Progress message;
-    if (progress.total > 0) message.set_fraction(progress.done / progress.total);
+    message.set_fraction(progress.total > 0 ? progress.done / progress.total : 0);
     message.set_stage(std::string(progress.stage));
     Tell({.signal = Signal::kProgress}, message);
     return true;
@@ -46,7 +45,9 @@ absl::StatusOr<v1::JobResult> Run(const Frame& work, symbolic::Compiler& compile
   if (!request.ParseFromString(work.message)) return absl::DataLossError("the job's stored request is damaged");
   const absl::StatusOr<Kind> kind = KindOf(request);
   if (!kind.ok()) return kind.status();
-  return kind->run(request, {.compiler = compiler, .observer = ProgressReporter(), .part = work.part});
+  v1::Job::Progress progress;
+  return kind->run(
+      request, {.compiler = compiler, .observer = ProgressReporter(progress), .progress = progress, .part = work.part});
 }
 
 void Serve(const Frame& work, symbolic::Compiler& compiler) {

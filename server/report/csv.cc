@@ -76,7 +76,10 @@ void RecordingCsv::AddRow(int trial, double time, std::span<const double> values
   text_ += '\n';
 }
 
-RecordingCsv::RecordingCsv(const Layout& layout) : RecordingCsv(ColumnsOf(layout)) {
+RecordingCsv::RecordingCsv(const Layout& layout) : RecordingCsv(ColumnsOf(layout)) { SetTimes(layout); }
+
+void RecordingCsv::SetTimes(const Layout& layout) {
+  times_.clear();
   for (int step = 0; step <= layout.steps; ++step) times_.push_back(',' + CellText(layout.Time(step)));
 }
 

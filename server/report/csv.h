@@ -19,6 +19,7 @@ class RecordingCsv {
  public:
   explicit RecordingCsv(const Layout& layout);
 
+  void SetTimes(const Layout& layout);  // For the trials that follow, if theirs differ.
   void Add(const Trajectory& trajectory);
   int trials() const { return trials_; }
 

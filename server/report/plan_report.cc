@@ -15,10 +15,6 @@ constexpr size_t kMostFailuresListed = 5;
 constexpr std::array kStopNames = {"converged", "iteration limit", "time budget",
                                    "stalled",   "not finite",      "infeasible"};
 
-std::string Duration(double seconds) {
-  return seconds < 0.9995 ? fmt::format("{:.3g} ms", 1000 * seconds) : fmt::format("{:.1f} s", seconds);
-}
-
 // How far each iteration's cost is above the last, which shows the rate of convergence on a logarithmic axis.
 Series History(const Plan& plan) {
   Series series;
@@ -30,6 +26,10 @@ Series History(const Plan& plan) {
 }
 
 }  // namespace
+
+std::string Duration(double seconds) {
+  return seconds < 0.9995 ? fmt::format("{:.3g} ms", 1000 * seconds) : fmt::format("{:.1f} s", seconds);
+}
 
 void AddFailures(const std::vector<std::string>& reasons, Verdict& verdict) {
   const size_t listed = std::min(reasons.size(), kMostFailuresListed);

@@ -52,6 +52,9 @@ class PlanReport {
   std::vector<Series> histories_;
 };
 
+// Such as "12.3 ms" or "4.5 s".
+std::string Duration(double seconds);
+
 // Adds the first few of `reasons` to the failures, and then how many more there are.
 void AddFailures(const std::vector<std::string>& reasons, Verdict& verdict);
 

@@ -102,8 +102,17 @@ v1::PlanResult DescribeTask(const model::Task& task) {
   return result;
 }
 
-v1::Plan ToWire(const planning::Plan& plan) {
+v1::Plan::Violation ToWire(const planning::Violation& violation) {
+  v1::Plan::Violation message;
+  message.set_amount(violation.amount);
+  message.set_name(violation.name);
+  message.set_step(violation.step);
+  return message;
+}
+
+v1::Plan ToWire(const planning::Plan& plan, double duration) {
   v1::Plan message;
+  message.set_duration(duration);
   CopyTrajectory(plan, message);
   *message.mutable_gains() = ToWire(plan.gains);
   message.set_expected_cost(plan.expected_cost);
@@ -120,10 +129,7 @@ v1::Plan ToWire(const planning::Plan& plan) {
     entry.set_regularisation(iteration.regularisation);
     entry.set_second_order(iteration.second_order);
   }
-  v1::Plan::Violation& violation = *message.mutable_violation();
-  violation.set_amount(plan.violation.amount);
-  violation.set_name(plan.violation.name);
-  violation.set_step(plan.violation.step);
+  *message.mutable_violation() = ToWire(plan.violation);
   *message.mutable_open_loop() = ToWire(plan.open_loop);
   *message.mutable_closed_loop() = ToWire(plan.closed_loop);
   return message;

@@ -16,7 +16,8 @@ v1::RolloutOptions ToWire(const simulation::RolloutOptions& options);
 
 // A result's times, columns and terms, without options or plans.
 v1::PlanResult DescribeTask(const model::Task& task);
-v1::Plan ToWire(const planning::Plan& plan);
+v1::Plan::Violation ToWire(const planning::Violation& violation);
+v1::Plan ToWire(const planning::Plan& plan, double duration);
 v1::RolloutSummary ToWire(const simulation::RolloutSummary& summary);
 
 }  // namespace understudy::wire

@@ -9,6 +9,7 @@
 #include "report/svg.h"
 #include "wire/pieces.h"
 #include "wire/report_identification.h"
+#include "wire/report_learning.h"
 #include "wire/report_planning.h"
 #include "wire/report_recording.h"
 
@@ -17,6 +18,7 @@ namespace {
 
 // From the first piece of a result, which tells its kind.
 std::unique_ptr<Reporter> MakeReporter(const v1::JobResult& head, Reporter::Wanted wanted) {
+  if (head.has_learn()) return MakeLearningReporter(std::move(wanted));
   if (head.has_plan()) return MakePlanningReporter(head, std::move(wanted));
   if (head.has_recording()) return MakeRecordingReporter(head.recording(), std::move(wanted));
   if (head.has_identify()) return MakeIdentificationReporter(wanted);

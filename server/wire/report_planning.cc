@@ -6,41 +6,12 @@
 #include "report/plan_report.h"
 #include "report/simulation_report.h"
 #include "wire/pieces.h"
+#include "wire/stored.h"
 
 namespace understudy::wire {
 namespace {
 
-// The messages are the server's own, so their shapes need no checking.
-Matrix Stored(const v1::Matrix& matrix) {
-  return Eigen::Map<const Matrix>(matrix.values().data(), matrix.rows(), matrix.columns());
-}
-
-Vector Stored(const google::protobuf::RepeatedField<double>& values) {
-  return Eigen::Map<const Vector>(values.data(), values.size());
-}
-
-planning::Refinement Stored(const v1::Plan::Refinement& refinement) {
-  return {Stored(refinement.final_error()), refinement.relative_error(), refinement.worst_state(), refinement.cost()};
-}
-
-// Without what no report shows, such as the gains.
-planning::Plan Stored(const v1::Plan& message) {
-  static_assert(static_cast<int>(planning::Stop::kInfeasible) == v1::Plan::Stop_MAX - v1::Plan::CONVERGED);
-  planning::Plan plan{.states = Stored(message.states()),
-                      .controls = Stored(message.controls()),
-                      .outputs = Stored(message.outputs()),
-                      .terms = Stored(message.terms()),
-                      .cost = message.cost(),
-                      .expected_cost = message.expected_cost(),
-                      .stop = static_cast<planning::Stop>(message.stop() - v1::Plan::CONVERGED),
-                      .message = message.message(),
-                      .open_loop = Stored(message.open_loop()),
-                      .closed_loop = Stored(message.closed_loop())};
-  for (const v1::Plan::Iteration& iteration : message.history()) plan.history.push_back({.cost = iteration.cost()});
-  return plan;
-}
-
-simulation::RolloutSummary Stored(const v1::RolloutSummary& message) {
+simulation::RolloutSummary StoredSummary(const v1::RolloutSummary& message) {
   simulation::RolloutSummary summary{.mean_cost = message.mean_cost(),
                                      .standard_error = message.standard_error(),
                                      .diverged = message.diverged(),
@@ -52,30 +23,13 @@ simulation::RolloutSummary Stored(const v1::RolloutSummary& message) {
   return summary;
 }
 
-std::vector<report::Signal> Signals(const google::protobuf::RepeatedPtrField<v1::Column>& columns) {
-  std::vector<report::Signal> signals;
-  for (const v1::Column& column : columns) {
-    report::Signal& signal = signals.emplace_back(report::Signal{column.name(), column.unit()});
-    if (column.has_min()) signal.limits.push_back(column.min());
-    if (column.has_max()) signal.limits.push_back(column.max());
-  }
-  return signals;
-}
-
-std::vector<report::Term> Terms(const v1::PlanResult& result) {
-  std::vector<report::Term> terms;
-  for (const v1::PlanResult::Term& term : result.terms()) terms.push_back({term.name(), term.weight()});
-  return terms;
-}
-
 class PlanningReporter : public Reporter {
  public:
   PlanningReporter(const v1::JobResult& head, Wanted wanted)
       : wanted_(std::move(wanted)),
-        layout_{head.plan().duration(), head.plan().steps(), Signals(head.plan().states()),
-                Signals(head.plan().controls()), Signals(head.plan().outputs())},
+        layout_(LayoutOf(head.plan())),
         solve_seconds_(head.timing().solve_seconds()),
-        plans_(layout_, Terms(head.plan()), wanted_.figures) {
+        plans_(layout_, TermsOf(head.plan()), wanted_.figures) {
     if (head.has_simulate()) simulation_.emplace(layout_, head.simulate().options().rollouts(), wanted_.figures);
     if (wanted_.recording_csv) csv_.emplace(layout_);
   }
@@ -88,7 +42,7 @@ class PlanningReporter : public Reporter {
     }
     if (!simulation_) return;
     for (const v1::RolloutSummary& message : piece.simulate().summaries()) {
-      const simulation::RolloutSummary summary = Stored(message);
+      const simulation::RolloutSummary summary = StoredSummary(message);
       simulation_->Add(summary);
       for (const simulation::Rollout& rollout : summary.kept)
         Record({rollout.states, rollout.controls, rollout.outputs});

@@ -1,0 +1,17 @@
+// The `learn` and `transfer` jobs.
+#pragma once
+
+#include "jobs/kinds.h"
+
+namespace understudy::jobs {
+
+absl::StatusOr<std::vector<store::NewPart>> PrepareLearn(v1::JobRequest& request, const PrepareContext& context);
+absl::StatusOr<v1::JobResult> RunLearn(const v1::JobRequest& request, const RunContext& context);
+
+absl::StatusOr<std::vector<store::NewPart>> PrepareTransfer(v1::JobRequest& request, const PrepareContext& context);
+absl::StatusOr<v1::JobResult> RunTransfer(const v1::JobRequest& request, const RunContext& context);
+
+// If one of these jobs has succeeded, puts every iteration's weights from its result into its progress.
+absl::Status AddFinalWeights(store::Database& database, v1::Job& job);
+
+}  // namespace understudy::jobs
