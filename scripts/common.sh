@@ -33,3 +33,12 @@ build() {
   cmake --preset "$1" --log-level=WARNING >/dev/null
   cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:2}"
 }
+
+# Makes the Python environment of the tests and benchmarks, unless it is up to date.
+venv=.cache/venv
+make_venv() {
+  cmp -s scripts/requirements.txt "$venv/requirements.txt" && return
+  /usr/bin/python3 -m venv --clear "$venv"
+  "$venv/bin/pip" install --quiet --requirement scripts/requirements.txt
+  cp scripts/requirements.txt "$venv"
+}
