@@ -1,0 +1,1 @@
+understudy_library(assist PUBLIC understudy_simulation)

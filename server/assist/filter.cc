@@ -1,0 +1,1 @@
+#include "assist/filter.h"

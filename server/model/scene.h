@@ -1,0 +1,55 @@
+// A validated scene: what is safe for a plant, and what counts as success.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "model/plant.h"
+
+namespace understudy::model {
+
+// A circle or sphere of the robot. Its centre uses no control.
+struct BodyPart {
+  symbolic::Exprs at;
+  double radius = 0;
+};
+
+// `base`, which may use the state, plus a uniform number from 0 to `width`.
+struct Draw {
+  symbolic::Expr base;
+  double width = 0;
+};
+
+struct ObstacleRule {
+  std::vector<Draw> at;
+  std::vector<Draw> velocity;  // Zeros when the file gives none.
+  Draw radius;
+  double every = kUnlimited;  // Seconds after which it is launched again.
+};
+
+struct Scene {
+  std::string name;
+  std::string description;
+  std::string file;    // For messages.
+  Plant plant;         // Its graph holds the scene's expressions too.
+  double rate = 0;     // Ticks a second.
+  int dimensions = 0;  // Of the body and the obstacles: 1 to 3, or 0 without a body.
+  std::vector<BodyPart> body;
+  std::vector<Formula> limits;  // Each must stay above zero, and uses no control. The plant's own limits apply too.
+  double margin = 0;            // Above zero. 1 for a scene with no body and no limits of its own.
+  double delay = 0;             // Seconds.
+  double model_error = 0;       // Each parameter may be off by this share.
+  std::vector<Draw> start;      // One for each state; every `base` is a number.
+  std::optional<Formula> goal;  // Uses no control.
+  double time_limit = 0;
+  std::vector<ObstacleRule> obstacles;
+};
+
+// Reads a scene for the given plant, whichever plant it names itself.
+absl::StatusOr<Scene> ReadScene(const Source& scene, const Source& plant);
+
+}  // namespace understudy::model

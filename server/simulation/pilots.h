@@ -1,0 +1,17 @@
+// Simulated pilots that can fly any scene.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <memory>
+#include <string_view>
+
+#include "simulation/episode.h"
+
+namespace understudy::simulation {
+
+// `reckless` holds random extreme inputs and steers at the limits and obstacles. `gentle` keeps moving slowly, well
+// inside them, towards the goal if there is one. The world must outlive the pilot.
+absl::StatusOr<std::unique_ptr<Pilot>> MakePilot(std::string_view name, const World& world);
+
+}  // namespace understudy::simulation
