@@ -11,4 +11,11 @@ std::span<const Source> BuiltinPlants() {
   return kPlants;
 }
 
+std::span<const Source> BuiltinScenes() {
+  static const std::vector<Source> kScenes = {
+#include "builtin_scenes.inc"
+  };
+  return kScenes;
+}
+
 }  // namespace understudy::model

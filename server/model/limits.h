@@ -1,4 +1,4 @@
-// The most that a plant or a task may hold. docs/files.md lists these too.
+// The most that a plant, a task or a scene may hold. docs/files.md lists these too.
 #pragma once
 
 #include <cstddef>
@@ -24,5 +24,15 @@ inline constexpr int kMaxSteps = 100'000;
 inline constexpr size_t kMaxStarts = 100'000;
 // starts * (steps + 1) * (states + controls + outputs + gains), where gains is controls * states.
 inline constexpr size_t kMaxResultNumbers = 100'000'000;
+
+inline constexpr size_t kMaxDimensions = 3;
+inline constexpr size_t kMaxBodyParts = 64;
+inline constexpr size_t kMaxSceneLimits = 256;
+inline constexpr size_t kMaxObstacles = 256;
+inline constexpr double kMinRate = 1;  // Ticks a second.
+inline constexpr double kMaxRate = 2'000;
+inline constexpr double kMaxDelay = 2;          // Seconds.
+inline constexpr double kMaxModelError = 0.5;   // A share of each parameter.
+inline constexpr double kMaxTimeLimit = 3'600;  // Seconds.
 
 }  // namespace understudy::model

@@ -137,6 +137,7 @@ absl::StatusOr<Plant> ReadPlant(const Source& source) {
   YamlFile file(source);
   const Yaml root = file.root();
   if (root["costs"].present() && !root["states"].present()) root.Fail("this is a task, where a plant is expected");
+  if (root["rate"].present() && !root["states"].present()) root.Fail("this is a scene, where a plant is expected");
   root.AllowKeys(
       {"name", "description", "parameters", "states", "controls", "outputs", "dynamics", "noise", "uncertainty"});
   Plant plant{.name = root.Required("name").Label(),

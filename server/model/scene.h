@@ -3,12 +3,15 @@
 
 #include <absl/status/statusor.h>
 
+#include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/error.h"
 #include "model/plant.h"
+#include "model/task.h"
 
 namespace understudy::model {
 
@@ -31,6 +34,17 @@ struct ObstacleRule {
   double every = kUnlimited;  // Seconds after which it is launched again.
 };
 
+// A gamepad's axes: the sticks run from -1 to 1, positive to the right and forward, and the triggers from 0 to 1.
+inline constexpr std::array<std::string_view, 6> kAxisNames = {"left_x",  "left_y",       "right_x",
+                                                               "right_y", "left_trigger", "right_trigger"};
+
+// How a gamepad drives the plant.
+struct Inputs {
+  double dead_zone = 0;           // An axis that is nearer to zero than this counts as zero.
+  symbolic::Exprs axes;           // A variable for each of kAxisNames.
+  std::vector<Formula> controls;  // One for each control: of the axes, the state, the parameters and the time.
+};
+
 struct Scene {
   std::string name;
   std::string description;
@@ -47,7 +61,16 @@ struct Scene {
   std::optional<Formula> goal;  // Uses no control.
   double time_limit = 0;
   std::vector<ObstacleRule> obstacles;
+  std::optional<Inputs> inputs;
 };
+
+// What a scene file says that needs no plant to be read.
+struct SceneHeading {
+  std::string name;
+  std::string description;
+  PlantReference plant;
+};
+absl::StatusOr<SceneHeading> ReadSceneHeading(const Source& scene);
 
 // Reads a scene for the given plant, whichever plant it names itself.
 absl::StatusOr<Scene> ReadScene(const Source& scene, const Source& plant);

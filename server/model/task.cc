@@ -16,6 +16,7 @@ namespace {
 
 void CheckKeys(const Yaml& root) {
   if (root["dynamics"].present() && !root["costs"].present()) root.Fail("this is a plant, where a task is expected");
+  if (root["rate"].present() && !root["costs"].present()) root.Fail("this is a scene, where a task is expected");
   root.AllowKeys(
       {"plant", "description", "duration", "steps", "integrator", "parameters", "costs", "constraints", "starts"});
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "model/scene.h"
 #include "model/task.h"
 #include "support/files.h"
 
@@ -30,6 +31,15 @@ TEST(BuiltinPlants, ServeTheExampleTasks) {
         std::ranges::find(BuiltinPlants(), Unwrap(ReadPlantReference(task)).name + ".yaml", &Source::name);
     ASSERT_NE(plant, BuiltinPlants().end()) << name;
     EXPECT_EQ(Unwrap(ReadTask(task, *plant)).steps, 100) << name;
+  }
+}
+
+TEST(BuiltinScenes, AreTheFilesOfTheRepositoryAndSuitTheirPlants) {
+  ASSERT_GE(BuiltinScenes().size(), 8);
+  for (const Source& source : BuiltinScenes()) {
+    EXPECT_EQ(source.text, RepositoryFile("server/model/scenes/" + source.name).text);
+    const Source plant = RepositoryFile("server/model/plants/" + Unwrap(ReadSceneHeading(source)).plant.name + ".yaml");
+    EXPECT_EQ(Unwrap(ReadScene(source, plant)).name + ".yaml", source.name);
   }
 }
 
