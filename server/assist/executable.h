@@ -20,6 +20,8 @@ struct ExecutablePlan {
   FeedbackTable fallback;  // The same in as few rows as could be verified.
   double impact_time = 0;  // When the task's own movement ends.
   double rest_time = 0;    // From when the plant is at rest; the time of the last row.
+  // The longest time between a robot's ticks, and the longest delay of its commands, that were verified.
+  double longest_period = 0;
   // For each state, how far from the first row a robot may start, and how far from the table it may then stray.
   std::vector<double> start_tolerance;
   std::vector<double> tracking_tolerance;
@@ -43,7 +45,7 @@ struct PlannedExecution {
 // `plain` is the task's plan for `problem`, with no thought of stopping. A plan that cannot stop within the limits, or
 // that finer simulation contradicts, is refused as FAILED_PRECONDITION, with the reason.
 absl::StatusOr<PlannedExecution> PlanExecution(const model::Task& task, const planning::Problem& problem,
-                                               const planning::Plan& plain, symbolic::Compiler& compiler,
-                                               const Observer& observer = nullptr);
+                                               const planning::Plan& plain, const planning::PlanOptions& options,
+                                               symbolic::Compiler& compiler, const Observer& observer = nullptr);
 
 }  // namespace understudy::assist
