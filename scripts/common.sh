@@ -42,3 +42,9 @@ make_venv() {
   "$venv/bin/pip" install --quiet --requirement scripts/requirements.txt
   cp scripts/requirements.txt "$venv"
 }
+
+# Generates the Python client's messages from proto/, so that clients/python/src can be imported as it is.
+make_client() {
+  make_venv
+  "$venv/bin/python" clients/python/generate.py
+}

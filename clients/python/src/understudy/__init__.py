@@ -1,0 +1,43 @@
+"""The client of an Understudy server.
+
+import understudy
+
+client = understudy.connect()
+result = client.plan("hit-sea.yaml")
+print(result.plans[0].states)
+"""
+
+from understudy._files import Text
+from understudy.client import Client, connect
+from understudy.errors import (
+    AlreadyExists,
+    Cancelled,
+    Error,
+    InvalidInput,
+    NotFound,
+    Refused,
+    ResultWarning,
+    Unauthenticated,
+    Unavailable,
+)
+from understudy.jobs import Job
+from understudy.results import Plan
+from understudy.v1.recordings_pb2 import ImportOptions
+
+__all__ = [
+    "AlreadyExists",
+    "Cancelled",
+    "Client",
+    "Error",
+    "ImportOptions",
+    "InvalidInput",
+    "Job",
+    "NotFound",
+    "Plan",
+    "Refused",
+    "ResultWarning",
+    "Text",
+    "Unauthenticated",
+    "Unavailable",
+    "connect",
+]

@@ -1,0 +1,125 @@
+"""The channel to a server: where it is, the token, and calls whose failures become `Error`s."""
+
+from __future__ import annotations
+
+import ipaddress
+import os
+import re
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import grpc
+from google.protobuf.message import Message
+
+from understudy import errors
+from understudy.v1 import common_pb2
+
+Reply = TypeVar("Reply", bound=Message)
+
+_SILENCE_MS = 5000  # After which a server counts as gone.
+_OPTIONS = {
+    "grpc.enable_http_proxy": 0,  # http_proxy would capture even 127.0.0.1.
+    "grpc.enable_retries": 0,
+    "grpc.min_reconnect_backoff_ms": _SILENCE_MS,  # Really the timeout for connecting.
+    "grpc.initial_reconnect_backoff_ms": 100,
+    "grpc.max_reconnect_backoff_ms": 500,
+    "grpc.keepalive_time_ms": _SILENCE_MS,
+    "grpc.keepalive_timeout_ms": 4 * _SILENCE_MS,
+    "grpc.http2.ping_timeout_ms": 4 * _SILENCE_MS,
+    "grpc.http2.max_pings_without_data": 0,
+    "grpc.max_receive_message_length": -1,  # A plant comes back with its file.
+    "grpc.use_local_subchannel_pool": 1,  # So that no upload shares a socket with a robot's stream.
+}
+
+
+def _find_token() -> str:
+    if token := os.environ.get("UNDERSTUDY_TOKEN"):
+        return token
+    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    try:
+        return (folder / "understudy" / "token").read_text(errors="replace").partition("\n")[0]
+    except OSError:
+        return ""
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+class Connection:
+    """Methods are named like "Jobs/RunJob"."""
+
+    def __init__(self, address: str | None, token: str | None) -> None:
+        self.address = address or os.environ.get("UNDERSTUDY_SERVER") or "127.0.0.1:50051"
+        if not re.fullmatch(r"[^/]+:[0-9]+", self.address):
+            message = f"the server's address is {self.address!r}, but must be HOST:PORT, such as 127.0.0.1:50051"
+            raise errors.InvalidInput(message, "INVALID_INPUT")
+        token = (_find_token() if token is None else token).strip()
+        if not (token.isascii() and token.isprintable()):
+            raise errors.InvalidInput("the token must be printable ASCII", "INVALID_INPUT")
+        self.metadata = (("authorization", f"Bearer {token}"),) if token else ()
+        self.channel = self.new_channel()
+
+    def new_channel(self, **options: int) -> grpc.Channel:
+        """With a socket of its own. The token never leaves this machine in clear."""
+        target, arguments = f"dns:///{self.address}", list((_OPTIONS | options).items())
+        if _is_loopback(self.address.rpartition(":")[0]):
+            return grpc.insecure_channel(target, arguments)
+        return grpc.secure_channel(target, grpc.ssl_channel_credentials(), arguments)
+
+    def call(self, method: str, request: Message, reply: type[Reply]) -> Reply:
+        call: Any = self.channel.unary_unary(f"/understudy.v1.{method}")
+        try:
+            return reply.FromString(call(request.SerializeToString(), metadata=self.metadata))
+        except grpc.RpcError as failure:
+            raise self.explain(failure) from None
+
+    def receive(self, method: str, request: Message, reply: type[Reply]) -> Generator[Reply, None, None]:
+        call: Any = self.channel.unary_stream(f"/understudy.v1.{method}")
+        replies = call(request.SerializeToString(), metadata=self.metadata)
+        try:
+            yield from map(reply.FromString, replies)
+        except grpc.RpcError as failure:
+            raise self.explain(failure) from None
+        finally:
+            replies.cancel()
+
+    def send(self, method: str, requests: Iterator[Message], reply: type[Reply]) -> Reply:
+        call: Any = self.channel.stream_unary(f"/understudy.v1.{method}")
+        try:
+            return reply.FromString(call((each.SerializeToString() for each in requests), metadata=self.metadata))
+        except grpc.RpcError as failure:
+            raise self.explain(failure) from None
+
+    def pages(self, method: str, request: Any, reply: type[Reply]) -> Iterator[Reply]:
+        while True:
+            page: Any = self.call(method, request, reply)
+            yield page
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def explain(self, failure: Any) -> errors.Error:
+        """`failure` is a call that has ended badly."""
+        trailers = dict(failure.trailing_metadata() or ())
+        error = common_pb2.Error.FromString(trailers.get("grpc-status-details-bin", b""))
+        if error.details:
+            return errors.from_message(error)
+        if failure.code() == grpc.StatusCode.UNAUTHENTICATED:
+            return errors.Unauthenticated(
+                f"the server at {self.address} {'does not know this token' if self.metadata else 'needs a token'}. "
+                "Set UNDERSTUDY_TOKEN to the one that it was started with, or to the one in its account's "
+                "~/.config/understudy/token.",
+                "TOKEN_UNKNOWN" if self.metadata else "TOKEN_MISSING",
+            )
+        if failure.code() == grpc.StatusCode.UNAVAILABLE:
+            return errors.Unavailable(
+                f"no server answers at {self.address} ({failure.details().rpartition(': ')[2]}). "
+                "Start one with 'understudy-server', or set UNDERSTUDY_SERVER to the HOST:PORT of yours.",
+                "SERVER_UNAVAILABLE",
+            )
+        return errors.from_message(common_pb2.Error(code=failure.code().value[0], message=failure.details()))
