@@ -13,15 +13,13 @@
 #include "api/plants_service.h"
 #include "api/recordings_service.h"
 #include "api/report_service.h"
+#include "api/scenes_service.h"
 
 namespace understudy::api {
 namespace {
 
 constexpr std::array kServices = {
-    MakeJobsService,
-    MakePlantsService,
-    MakeRecordingsService,
-    MakeReportsService,
+    MakeJobsService, MakePlantsService, MakeRecordingsService, MakeReportsService, MakeScenesService,
 };
 
 constexpr int kLargestRequest = 64 << 20;

@@ -21,14 +21,13 @@ class JobsService final : public v1::Jobs::Service {
 
   grpc::Status StartJob(grpc::ServerContext* context, const v1::JobRequest* request, v1::Job* reply) override {
     return Serve(backend_, *context,
-                 [&](const Caller& caller) { return Reply(backend_.queue.Submit(*request, caller.name), *reply); });
+                 [&](const Caller& caller) { return Reply(Submit(*context, *request, caller), *reply); });
   }
 
   grpc::Status RunJob(grpc::ServerContext* context, const v1::RunJobRequest* request, EventWriter* writer) override {
     return Serve(backend_, *context, [&](const Caller& caller) {
       v1::JobEvent first;
-      if (absl::Status status = Reply(backend_.queue.Submit(request->job(), caller.name), *first.mutable_job());
-          !status.ok()) {
+      if (absl::Status status = Reply(Submit(*context, request->job(), caller), *first.mutable_job()); !status.ok()) {
         return status;
       }
       writer->Write(first);
@@ -73,6 +72,11 @@ class JobsService final : public v1::Jobs::Service {
   }
 
  private:
+  absl::StatusOr<v1::Job> Submit(grpc::ServerContext& context, const v1::JobRequest& request,
+                                 const Caller& caller) const {
+    return backend_.queue.Submit(request, caller.name, [&] { return !context.IsCancelled(); });
+  }
+
   // Sends each change from `sent` on, and then the result.
   absl::Status Follow(grpc::ServerContext& context, int64_t id, v1::ResultView view, v1::Job sent,
                       EventWriter& writer) const {

@@ -11,7 +11,7 @@
 #include "api/http_routes.h"
 #include "jobs/supervisor.h"
 #include "model/builtin.h"
-#include "store/plants.h"
+#include "store/revisions.h"
 
 namespace understudy::api {
 namespace {
@@ -50,7 +50,8 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
   if (!database.ok()) {
     return {database.status().code(), fmt::format("{}: {}", file.string(), std::string(database.status().message()))};
   }
-  if (absl::Status status = store::SeedPlants(**database, model::BuiltinPlants()); !status.ok()) return status;
+  if (absl::Status status = store::Plants::Seed(**database, model::BuiltinPlants()); !status.ok()) return status;
+  if (absl::Status status = store::Scenes::Seed(**database, model::BuiltinScenes()); !status.ok()) return status;
   const absl::StatusOr<Tokens> tokens = Tokens::Load(**database);
   if (!tokens.ok()) return tokens.status();
 

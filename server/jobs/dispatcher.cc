@@ -51,10 +51,22 @@ absl::Status Dispatcher::Offer(Transaction change) {
   return status;
 }
 
-absl::StatusOr<std::optional<store::Assignment>> Dispatcher::Exchange(Transaction change) {
+absl::Status Dispatcher::OfferUrgent(Transaction change) {
+  absl::Status status = Offer(change);
+  const absl::MutexLock lock(&mutex_);
+  urgent_ = true;
+  return status;
+}
+
+void Dispatcher::AwaitUrgent() {
+  const absl::MutexLock lock(&mutex_, absl::Condition(&urgent_));
+  urgent_ = false;
+}
+
+absl::StatusOr<std::optional<store::Assignment>> Dispatcher::Exchange(Transaction change, bool urgent_only) {
   return database_.Write([&](store::Connection& sql) -> absl::StatusOr<std::optional<store::Assignment>> {
     if (absl::Status changed = change(sql); !changed.ok()) return changed;
-    return store::ClaimPart(sql, holder_, LeaseEnd());
+    return store::ClaimPart(sql, holder_, LeaseEnd(), urgent_only);
   });
 }
 
@@ -79,6 +91,7 @@ int64_t Dispatcher::version() const {
 void Dispatcher::Wake() {
   const absl::MutexLock lock(&mutex_);
   ++version_;
+  urgent_ = true;
 }
 
 }  // namespace understudy::jobs

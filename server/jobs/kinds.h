@@ -3,6 +3,8 @@
 
 #include <absl/status/statusor.h>
 
+#include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,9 +24,15 @@ struct RunContext {
   store::PartOfJob part;
 };
 
+class Queue;
+
 struct PrepareContext {
   store::Database& database;
   int workers = 1;
+  // For a kind that must first have another job done: where, for whom, and whether they are still there.
+  Queue& queue;
+  std::string owner;
+  std::function<bool()> keep_waiting;
 };
 
 struct Kind {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "jobs/recordings.h"
+#include "jobs/scenes.h"
 #include "jobs/tasks.h"
 #include "store/values.h"
 #include "wire/common.h"
@@ -31,14 +32,22 @@ std::string DigestOf(const v1::JobRequest& request) {
   return store::Digest(bytes);
 }
 
-// Pins every task and plant, wherever a kind of job keeps them. The first of each gives the job its title and plant.
+// Pins every scene, task and plant, wherever a kind of job keeps them. The first of each gives the job its title and
+// plant.
 absl::Status PinAll(store::Database& database, v1::JobRequest& request, v1::Job& job) {
   absl::Status status;
   wire::Walk(request, [&](google::protobuf::Message& message) {
     auto* task = google::protobuf::DynamicCastToGenerated<v1::Task>(&message);
+    auto* scene = google::protobuf::DynamicCastToGenerated<v1::SceneChoice>(&message);
     auto* plant = task ? task->mutable_plant() : google::protobuf::DynamicCastToGenerated<v1::PlantChoice>(&message);
+    if (scene) plant = scene->mutable_plant();
     if (!status.ok() || plant == nullptr) return status.ok();
-    status = task ? Pin(database, *task) : Pin(database, *plant);
+    if (scene) {
+      status = Pin(database, *scene);
+      if (job.title().empty()) job.set_title(scene->name());
+    } else {
+      status = task ? Pin(database, *task) : Pin(database, *plant);
+    }
     if (task && job.title().empty()) job.set_title(wire::Abridged(task->file().name(), kLongestTitle));
     if (job.plant().empty()) {
       job.set_plant(plant->name());

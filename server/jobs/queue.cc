@@ -15,10 +15,12 @@ namespace understudy::jobs {
 
 using store::Connection;
 
-absl::StatusOr<v1::Job> Queue::Submit(const v1::JobRequest& request, const std::string& owner) {
+absl::StatusOr<v1::Job> Queue::Submit(const v1::JobRequest& request, const std::string& owner,
+                                      const std::function<bool()>& keep_waiting) {
   absl::StatusOr<store::NewJob> job = Identify(request, owner);
   if (!job.ok()) return job.status();
-  if (absl::Status status = Prepare(request, {.database = database_, .workers = workers_}, *job); !status.ok()) {
+  const PrepareContext context{database_, workers_, *this, owner, keep_waiting};
+  if (absl::Status status = Prepare(request, context, *job); !status.ok()) {
     // A retry must find its job even if what that needed, such as its plant, has gone since.
     const int64_t twin = database_.Read([&](Connection& sql) { return store::FindTwin(sql, *job); }).value_or(0);
     if (twin != 0) return Get(twin);

@@ -4,6 +4,7 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,9 @@ class Queue {
   Queue(store::Database& database, prometheus::Registry& registry, int workers)
       : database_(database), dispatcher_(database), metrics_(registry), workers_(workers) {}
 
-  // Returns once the job is on the disk.
-  absl::StatusOr<v1::Job> Submit(const v1::JobRequest& request, const std::string& owner);
+  // Returns once the job is on the disk. Gives up waiting for a scene's registration if `keep_waiting` returns false.
+  absl::StatusOr<v1::Job> Submit(const v1::JobRequest& request, const std::string& owner,
+                                 const std::function<bool()>& keep_waiting = nullptr);
 
   absl::StatusOr<v1::Job> Get(int64_t id, bool with_request = false);
   absl::StatusOr<std::vector<v1::Job>> List(v1::Job::State state, int64_t before, int limit);

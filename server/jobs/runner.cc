@@ -7,7 +7,7 @@
 #include <array>
 #include <utility>
 
-#include "store/plants.h"
+#include "store/revisions.h"
 #include "store/values.h"
 #include "wire/error.h"
 
@@ -29,21 +29,42 @@ Message Unpack(const Frame& frame) {
 }  // namespace
 
 void Runner::Run(const absl::Notification& stop) {
+  while (!stop.HasBeenNotified()) Step(stop);
+  Retire();
+}
+
+void Runner::RunSpare(const absl::Notification& stop) {
+  spare_ = true;
+  const auto wanted = [&] {
+    return queue_.database()
+        .Read([](Connection& sql) -> absl::StatusOr<bool> { return store::UrgentPartWaits(sql); })
+        .value_or(true);
+  };
   while (!stop.HasBeenNotified()) {
-    absl::Status status = EnsureWorker();
-    if (status.ok() && next_) {
-      status = RunPart(*std::exchange(next_, std::nullopt));
-    } else if (status.ok() && empty_at_) {
-      next_ = queue_.dispatcher().Idle(*std::exchange(empty_at_, std::nullopt), kPause);
-    } else if (status.ok()) {
-      status = Exchange([](Connection&) { return absl::OkStatus(); });
-    }
-    if (status.ok()) continue;
-    // A part whose end could not be recorded comes back when its lease lapses.
-    spdlog::error("{}", status.ToString(absl::StatusToStringMode::kWithNoExtraData));
-    stop.WaitForNotificationWithTimeout(kPause);
+    queue_.dispatcher().AwaitUrgent();
+    for (; !stop.HasBeenNotified() && (next_ || wanted()); empty_at_.reset()) Step(stop);
+    Retire();
   }
+}
+
+void Runner::Step(const absl::Notification& stop) {
+  absl::Status status = EnsureWorker();
+  if (status.ok() && next_) {
+    status = RunPart(*std::exchange(next_, std::nullopt));
+  } else if (status.ok() && empty_at_) {
+    next_ = queue_.dispatcher().Idle(*std::exchange(empty_at_, std::nullopt), kPause);
+  } else if (status.ok()) {
+    status = Exchange([](Connection&) { return absl::OkStatus(); });
+  }
+  if (status.ok()) return;
+  // A part whose end could not be recorded comes back when its lease lapses.
+  spdlog::error("{}", status.ToString(absl::StatusToStringMode::kWithNoExtraData));
+  stop.WaitForNotificationWithTimeout(kPause);
+}
+
+void Runner::Retire() {
   if (next_) Release(next_->claim, false).IgnoreError();
+  if (worker_) queue_.metrics().workers.Decrement();
   worker_.reset();
 }
 
@@ -158,7 +179,7 @@ absl::Status Runner::Release(const store::Claim& claim, bool crashed) {
 
 absl::Status Runner::Exchange(Dispatcher::Transaction change) {
   const int64_t version = queue_.dispatcher().version();
-  absl::StatusOr<std::optional<store::Assignment>> next = queue_.dispatcher().Exchange(change);
+  absl::StatusOr<std::optional<store::Assignment>> next = queue_.dispatcher().Exchange(change, spare_);
   if (!next.ok()) return next.status();
   next_ = *std::move(next);
   if (!next_) empty_at_ = version;

@@ -22,8 +22,13 @@ class Runner {
 
   // Returns, with its worker gone and its part back in the queue, once the queue's board is closed and `stop` is set.
   void Run(const absl::Notification& stop);
+  // The same for a spare worker that takes urgent parts alone, and exists only while the others leave any waiting.
+  void RunSpare(const absl::Notification& stop);
 
  private:
+  // Does one thing: runs a part, or asks or waits for one.
+  void Step(const absl::Notification& stop);
+  void Retire();
   absl::Status EnsureWorker();
   // Runs a part to whatever end it comes to, and records that.
   absl::Status RunPart(const store::Assignment& assignment);
@@ -38,6 +43,7 @@ class Runner {
   Queue& queue_;
   const WorkerOptions options_;
   std::unique_ptr<WorkerProcess> worker_;
+  bool spare_ = false;
   std::optional<store::Assignment> next_;
   std::optional<int64_t> empty_at_;  // The dispatcher's version when there was last nothing to claim.
 };

@@ -16,6 +16,8 @@ absl::StatusOr<std::unique_ptr<Supervisor>> Supervisor::Start(Queue& queue, int 
     supervisor->threads_.emplace_back(
         [&queue, options, &stop = supervisor->stop_] { Runner(queue, options).Run(stop); });
   }
+  supervisor->threads_.emplace_back(
+      [&queue, options, &stop = supervisor->stop_] { Runner(queue, options).RunSpare(stop); });
   supervisor->threads_.emplace_back(&Supervisor::KeepHouse, supervisor.get());
   return supervisor;
 }

@@ -7,7 +7,7 @@
 
 #include "jobs/memo.h"
 #include "model/overrides.h"
-#include "store/plants.h"
+#include "store/revisions.h"
 #include "wire/common.h"
 #include "wire/error.h"
 
@@ -38,19 +38,13 @@ absl::Status SetStarts(model::Task& task, const v1::Task& message) {
   return model::SetStarts(task, starts);
 }
 
-// Pins the plant that the task's file names, and says where it does so if there is no such plant.
 absl::Status PinNamedPlant(store::Database& database, v1::Task& task) {
   static Memo<model::PlantReference> memo;
   const v1::Source& file = task.file();
   const absl::StatusOr<model::PlantReference> named =
       memo.Get({file.name(), file.content()}, [&] { return model::ReadPlantReference(wire::FromWire(file)); });
   if (!named.ok()) return named.status();
-  if (named->name.empty()) {
-    return BadInput({.file = file.name(), .key = "plant"}, "the task names no plant, and none was given with it");
-  }
-  task.mutable_plant()->set_name(named->name);
-  const absl::Status status = Pin(database, *task.mutable_plant());
-  return absl::IsNotFound(status) ? wire::AtPlace(status, named->place) : status;
+  return PinNamed(database, *named, "task", *task.mutable_plant());
 }
 
 }  // namespace
@@ -66,16 +60,28 @@ absl::Status Pin(store::Database& database, v1::PlantChoice& plant) {
     plant.set_revision(0);
     return absl::OkStatus();
   }
-  absl::StatusOr<v1::Plant> stored = store::GetPlant(database, plant.name(), plant.revision());
+  absl::StatusOr<v1::Plant> stored = store::Plants::Get(database, plant.name(), plant.revision());
   if (!stored.ok()) return stored.status();
   plant.set_revision(stored->revision());
   plant.mutable_file()->Swap(stored->mutable_file());
   return absl::OkStatus();
 }
 
+bool IsChosen(const v1::PlantChoice& plant) { return plant.has_file() || !plant.name().empty(); }
+
+absl::Status PinNamed(store::Database& database, const model::PlantReference& named, std::string_view kind,
+                      v1::PlantChoice& plant) {
+  if (named.name.empty()) {
+    return BadInput({.file = named.place.file, .key = "plant"},
+                    fmt::format("the {} names no plant, and none was given with it", kind));
+  }
+  plant.set_name(named.name);
+  const absl::Status status = Pin(database, plant);
+  return absl::IsNotFound(status) ? wire::AtPlace(status, named.place) : status;
+}
+
 absl::Status Pin(store::Database& database, v1::Task& task) {
-  const bool chosen = task.plant().has_file() || !task.plant().name().empty();
-  return chosen ? Pin(database, *task.mutable_plant()) : PinNamedPlant(database, task);
+  return IsChosen(task.plant()) ? Pin(database, *task.mutable_plant()) : PinNamedPlant(database, task);
 }
 
 absl::StatusOr<model::Task> ReadTask(const v1::Task& task) {

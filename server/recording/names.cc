@@ -96,7 +96,8 @@ bool IsCounterName(std::string_view heading) {
 }
 
 bool IsEpisodeColumn(std::string_view name) {
-  return name == "outcome" || name.starts_with("asked.") || name.starts_with("obstacle.");
+  return name == "outcome" || name.starts_with("asked.") || name.starts_with("assist.") ||
+         name.starts_with("obstacle.");
 }
 
 }  // namespace understudy::recording

@@ -19,7 +19,8 @@ void AddTiming(const v1::JobResult::Timing& more, v1::JobResult::Timing& sum) {
 
 }  // namespace
 
-std::optional<Assignment> ClaimPart(Connection& sql, std::string_view holder, int64_t lease_end) {
+std::optional<Assignment> ClaimPart(Connection& sql, std::string_view holder, int64_t lease_end, bool urgent_only) {
+  if (urgent_only && !UrgentPartWaits(sql)) return std::nullopt;
   const auto next = sql.Row<int64_t, int64_t, int64_t, int64_t, int64_t>(
       "SELECT job, part, attempt + 1, first_item, crashes FROM parts WHERE lease_end = 0 "
       "ORDER BY priority DESC, turn, job, part LIMIT 1");
@@ -68,6 +69,10 @@ std::vector<Claim> LapsedClaims(Connection& sql, int64_t time) {
 
 bool AnyPartWaits(Connection& sql) {
   return sql.Row<int64_t>("SELECT 1 FROM parts WHERE lease_end = 0 LIMIT 1").has_value();
+}
+
+bool UrgentPartWaits(Connection& sql) {
+  return sql.Row<int64_t>("SELECT 1 FROM parts WHERE lease_end = 0 AND priority = ? LIMIT 1", {kUrgent}).has_value();
 }
 
 int64_t CountWaitingParts(Connection& sql) { return sql.Number("SELECT COUNT(*) FROM parts WHERE lease_end = 0"); }

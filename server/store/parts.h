@@ -15,6 +15,9 @@
 
 namespace understudy::store {
 
+// The priority of short work that a caller is waiting for. It is above any that a request can ask for.
+inline constexpr int kUrgent = 101;
+
 struct Claim {
   int64_t job = 0;
   int64_t part = 0;
@@ -37,13 +40,15 @@ struct Assignment {
 
 // The next part: by priority, then jobs' first parts before the others, so that a large job cannot hold up a small one
 // for longer than one part, then the oldest.
-std::optional<Assignment> ClaimPart(Connection& sql, std::string_view holder, int64_t lease_end);
+std::optional<Assignment> ClaimPart(Connection& sql, std::string_view holder, int64_t lease_end,
+                                    bool urgent_only = false);
 
 bool Holds(Connection& sql, const Claim& claim);
 void RenewLease(Connection& sql, const Claim& claim, int64_t lease_end);
 // The claims whose leases end before `time`.
 std::vector<Claim> LapsedClaims(Connection& sql, int64_t time);
 bool AnyPartWaits(Connection& sql);
+bool UrgentPartWaits(Connection& sql);
 int64_t CountWaitingParts(Connection& sql);
 
 // `chunk` is a JobEvent. Nobody sees it until the job has succeeded.

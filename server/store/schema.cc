@@ -36,6 +36,29 @@ CREATE TABLE plants (
   PRIMARY KEY (name, revision)
 );
 
+-- The same for scenes, whose summary is a Scene message.
+CREATE TABLE scene_names (
+  name TEXT PRIMARY KEY,
+  last_revision BIGINT NOT NULL,
+  builtin_digest BLOB NOT NULL
+);
+CREATE TABLE scenes (
+  name TEXT NOT NULL REFERENCES scene_names,
+  revision BIGINT NOT NULL,
+  owner TEXT NOT NULL,
+  created BIGINT NOT NULL,
+  summary BLOB NOT NULL,
+  file BLOB NOT NULL,
+  PRIMARY KEY (name, revision)
+);
+-- Both messages are empty until the job has answered.
+CREATE TABLE registrations (
+  digest BLOB PRIMARY KEY,  -- Of the scene, its plant and the version of the filter.
+  job BIGINT NOT NULL,
+  registration BLOB NOT NULL,  -- A Registration message.
+  refusal BLOB NOT NULL  -- An Error message.
+);
+
 CREATE TABLE jobs (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   owner TEXT NOT NULL,

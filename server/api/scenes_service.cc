@@ -1,0 +1,104 @@
+#include "api/scenes_service.h"
+
+#include "api/revisions.h"
+#include "jobs/scenes.h"
+#include "understudy/v1/scenes.grpc.pb.h"
+#include "wire/common.h"
+#include "wire/error.h"
+#include "wire/scene.h"
+
+namespace understudy::api {
+namespace {
+
+// Pins the choice, and adds to the reply how it reads with its plant.
+absl::Status AddDetails(store::Database& database, v1::SceneChoice& choice, v1::Scene& reply) {
+  if (absl::Status status = jobs::Pin(database, choice); !status.ok()) return status;
+  const absl::StatusOr<model::Scene> scene = jobs::ReadScene(choice);
+  if (!scene.ok()) return scene.status();
+  reply.set_plant(choice.plant().name());
+  *reply.mutable_details() = wire::DetailsOf(*scene);
+  reply.mutable_details()->set_plant_revision(choice.plant().revision());
+  return absl::OkStatus();
+}
+
+class ScenesService final : public v1::Scenes::Service {
+ public:
+  explicit ScenesService(const Backend& backend) : backend_(backend) {}
+
+  grpc::Status AddScene(grpc::ServerContext* context, const v1::AddSceneRequest* request, v1::Scene* reply) override {
+    return Serve(backend_, *context, [&](const Caller& caller) {
+      v1::SceneChoice choice;
+      *choice.mutable_file() = request->file();
+      v1::Scene checked;
+      if (absl::Status status = Check(*context, caller, choice, checked); !status.ok()) return status;
+      absl::Status added =
+          Reply(store::Scenes::Add(backend_.database, wire::FromWire(request->file()), caller.name), *reply);
+      reply->MergeFrom(checked);
+      return added;
+    });
+  }
+
+  grpc::Status CheckScene(grpc::ServerContext* context, const v1::SceneChoice* request, v1::Scene* reply) override {
+    return Serve(backend_, *context, [&](const Caller& caller) {
+      const absl::Status found =
+          Reply(request->has_file() ? wire::DescribeScene(wire::FromWire(request->file()))
+                                    : store::Scenes::Get(backend_.database, request->name(), request->revision()),
+                *reply);
+      v1::SceneChoice choice = *request;
+      *choice.mutable_file() = reply->file();
+      return found.ok() ? Check(*context, caller, choice, *reply) : found;
+    });
+  }
+
+  grpc::Status GetScene(grpc::ServerContext* context, const v1::GetSceneRequest* request, v1::Scene* reply) override {
+    return Serve(backend_, *context, [&](const Caller&) {
+      absl::Status found = Reply(store::Scenes::Get(backend_.database, request->name(), request->revision()), *reply);
+      if (!found.ok()) return found;
+      if (const absl::Status fault = Recall(*reply); !fault.ok()) *reply->mutable_fault() = wire::ToWire(fault);
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status ListScenes(grpc::ServerContext* context, const v1::ListScenesRequest* request,
+                          v1::ListScenesResponse* reply) override {
+    return Serve(backend_, *context, [&](const Caller&) {
+      return ListRevisions(backend_.database, *request, *reply, *reply->mutable_scenes());
+    });
+  }
+
+  grpc::Status DeleteScene(grpc::ServerContext* context, const v1::DeleteSceneRequest* request,
+                           google::protobuf::Empty*) override {
+    return Serve(backend_, *context, [&](const Caller&) {
+      return store::Scenes::Delete(backend_.database, request->name(), request->revision());
+    });
+  }
+
+ private:
+  // Adds the details and the registration.
+  absl::Status Check(grpc::ServerContext& context, const Caller& caller, v1::SceneChoice& choice,
+                     v1::Scene& scene) const {
+    if (absl::Status status = AddDetails(backend_.database, choice, scene); !status.ok()) return status;
+    return Reply(jobs::Register(backend_.queue, choice, caller.name, [&] { return !context.IsCancelled(); }),
+                 *scene.mutable_registration());
+  }
+
+  // Adds the details, and the registration if there is one already.
+  absl::Status Recall(v1::Scene& scene) const {
+    v1::SceneChoice choice;
+    *choice.mutable_file() = scene.file();
+    if (absl::Status status = AddDetails(backend_.database, choice, scene); !status.ok()) return status;
+    const auto known = jobs::RecallRegistration(backend_.database, choice);
+    if (const auto registration = known.value_or(std::nullopt)) *scene.mutable_registration() = *registration;
+    return known.status();
+  }
+
+  const Backend backend_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeScenesService(const Backend& backend) {
+  return std::make_unique<ScenesService>(backend);
+}
+
+}  // namespace understudy::api

@@ -1,0 +1,123 @@
+#include "simulation/recorder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+namespace understudy::simulation {
+namespace {
+
+using recording::kMissing;
+
+double WordIndex(std::string_view word, recording::Column& column) {
+  if (word.empty()) return kMissing;
+  const auto index = std::ranges::find(column.words, word) - column.words.begin();
+  if (index == std::ssize(column.words)) column.words.emplace_back(word);
+  return static_cast<double>(index);
+}
+
+symbolic::Tape OutputsTape(const model::Plant& plant) {
+  symbolic::Exprs inputs = {plant.time};
+  for (const model::Signal& state : plant.states) inputs.push_back(state.symbol);
+  for (const model::Signal& control : plant.controls) inputs.push_back(control.symbol);
+  for (const model::Parameter& parameter : plant.parameters) inputs.push_back(parameter.symbol);
+  symbolic::Exprs outputs;
+  for (const model::Formula& output : plant.outputs) outputs.push_back(output.value);
+  return {inputs, outputs};
+}
+
+}  // namespace
+
+std::string_view NameOf(Reason reason) {
+  static constexpr std::array kNames = {"unassisted", "safe",   "unsafe",    "no_backup",
+                                        "no_input",   "agreed", "disagreed", "too_close"};
+  return kNames.at(static_cast<size_t>(reason));
+}
+
+std::string_view NameOf(Outcome outcome) {
+  static constexpr std::array kNames = {"success", "crash", "timeout"};
+  return kNames.at(static_cast<size_t>(outcome));
+}
+
+Recorder::Recorder(const model::Scene& scene, const std::vector<recording::Column>& further)
+    : states_(scene.plant.states.size()),
+      controls_(scene.plant.controls.size()),
+      further_(further.size()),
+      dimensions_(scene.dimensions),
+      outputs_(OutputsTape(scene.plant)),
+      arguments_(1 + states_ + controls_) {
+  const model::Plant& plant = scene.plant;
+  for (const model::Parameter& parameter : plant.parameters) arguments_.push_back(parameter.value);
+  std::vector<recording::Column>& columns = recording_.columns;
+  for (const model::Signal& state : plant.states) columns.push_back({state.name, state.unit});
+  for (const model::Signal& control : plant.controls) columns.push_back({control.name, control.unit});
+  for (const model::Formula& output : plant.outputs) columns.push_back({output.name});
+  for (const model::Signal& control : plant.controls) columns.push_back({"asked." + control.name, control.unit});
+  for (const char* name : {"assist.reason", "assist.clearance", "assist.certified"}) columns.push_back({name});
+  columns.insert(columns.end(), further.begin(), further.end());
+}
+
+void Recorder::AddObstacleColumns() {
+  const auto add = [&](std::string_view prefix, std::string_view name) {
+    recording_.columns.push_back({.name = fmt::format("obstacle.{}.{}{}", obstacles_, prefix, name),
+                                  .values = std::vector(recording_.times.size(), kMissing)});
+  };
+  for (const std::string_view prefix : {"", "v"}) {
+    for (int axis = 0; axis < dimensions_; ++axis) add(prefix, std::string_view("xyz").substr(axis, 1));
+  }
+  add("", "radius");
+  ++obstacles_;
+}
+
+void Recorder::Add(const Row& row) {
+  while (obstacles_ < row.obstacles.size()) AddObstacleColumns();
+  recording_.times.push_back(row.time);
+  auto column = recording_.columns.begin();
+  const auto put = [&](double value) { (column++)->values.push_back(std::isfinite(value) ? value : kMissing); };
+  const auto put_all = [&](std::span<const double> values, size_t count) {
+    for (size_t i = 0; i < count; ++i) put(i < values.size() ? values[i] : kMissing);
+  };
+
+  put_all(row.state, states_);
+  put_all(row.applied, controls_);
+  arguments_[0] = row.time;
+  for (size_t i = 0; i < states_ + controls_; ++i) arguments_[1 + i] = recording_.columns[i].values.back();
+  for (const double output : outputs_(arguments_)) put(output);
+  put_all(row.asked, controls_);
+  put(WordIndex(row.reason, *column));
+  put(row.clearance);
+  put(row.certified);
+  put_all(row.further, further_);
+  for (const Obstacle& obstacle : row.obstacles) {
+    put_all(obstacle.at, dimensions_);
+    put_all(obstacle.velocity, dimensions_);
+    put(obstacle.radius);
+  }
+  put_all({}, recording_.columns.end() - column);
+}
+
+void Recorder::EndEpisode(std::string_view outcome) {
+  const recording::Trial trial{outcomes_.values.size(), recording_.times.size()};
+  if (trial.rows() == 0) return;
+  recording_.trials.push_back(trial);
+  outcomes_.values.resize(trial.end, WordIndex(outcome, outcomes_));
+}
+
+recording::Imported Recorder::Finish(const std::string& name, const std::string& origin) && {
+  recording::Imported finished{.recording = std::move(recording_)};
+  finished.recording.name = name;
+  finished.recording.columns.push_back(std::move(outcomes_));
+  recording::Summary& summary = finished.summary;
+  summary.files.push_back({.name = name, .format = origin, .rows = finished.recording.times.size()});
+  summary.Measure(finished.recording);
+  for (recording::ColumnSummary& column : summary.columns) {
+    column.source = column.name;
+    column.rate = summary.rate;
+  }
+  return finished;
+}
+
+}  // namespace understudy::simulation

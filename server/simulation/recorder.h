@@ -1,0 +1,69 @@
+// Turns the ticks of episodes, simulated or real, into a recording with a trial for each episode.
+//
+// Its columns are the states, the controls that were really applied, the outputs, `asked.CONTROL`, `assist.reason`,
+// `assist.clearance`, `assist.certified`, any further ones, `obstacle.N.*` (x, y, z, vx, vy, vz and radius, as far as
+// the scene has dimensions) and `outcome`.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/scene.h"
+#include "recording/import.h"
+#include "simulation/arbiter.h"
+#include "simulation/episode.h"
+#include "symbolic/tape.h"
+
+namespace understudy::simulation {
+
+// Such as "no_backup" and "crash".
+std::string_view NameOf(Reason reason);
+std::string_view NameOf(Outcome outcome);
+
+// It allocates, so keep it off a robot's tick.
+class Recorder {
+ public:
+  // What is empty or NaN here is missing in the recording.
+  struct Row {
+    double time = 0;  // Must rise within an episode.
+    std::span<const double> state;
+    std::span<const double> applied;  // From this row's time to the next. Only an episode's last row may lack it.
+    std::span<const double> asked;
+    std::span<const Obstacle> obstacles;  // Their number may change from row to row.
+    std::string_view reason;
+    double clearance = recording::kMissing;
+    double certified = recording::kMissing;  // 0 or 1.
+    std::span<const double> further;
+  };
+
+  // `further` are columns of the caller's own. Give them names that start with "assist.", so that an import keeps them.
+  explicit Recorder(const model::Scene& scene, const std::vector<recording::Column>& further = {});
+
+  // The first row, and the first after EndEpisode, begins a trial.
+  void Add(const Row& row);
+  // Every row of the episode gets the outcome. An episode without rows leaves no trial.
+  void EndEpisode(std::string_view outcome);
+
+  // Rows times columns, so far.
+  size_t values() const { return recording_.times.size() * (recording_.columns.size() + 2); }
+
+  // Every episode must have ended, and there must be one. `origin` is such as "a simulation".
+  recording::Imported Finish(const std::string& name, const std::string& origin) &&;
+
+ private:
+  void AddObstacleColumns();
+
+  size_t states_;
+  size_t controls_;
+  size_t further_;
+  int dimensions_;
+  symbolic::Tape outputs_;
+  std::vector<double> arguments_;  // Of `outputs_`: the time, the states, the controls and the parameters.
+  size_t obstacles_ = 0;           // That have columns.
+  recording::Recording recording_;
+  recording::Column outcomes_{.name = "outcome"};
+};
+
+}  // namespace understudy::simulation

@@ -1,0 +1,171 @@
+#include "store/revisions.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "store/values.h"
+#include "wire/common.h"
+#include "wire/error.h"
+#include "wire/plant.h"
+#include "wire/scene.h"
+
+namespace understudy::store {
+namespace {
+
+constexpr int64_t kAnyRevision = std::numeric_limits<int64_t>::max();
+
+// Its tables are NOUNs and NOUN_names.
+template <class Item>
+struct Kind;
+template <>
+struct Kind<v1::Plant> {
+  static constexpr const char* kNoun = "plant";
+  static constexpr auto kDescribe = wire::DescribePlant;
+};
+template <>
+struct Kind<v1::Scene> {
+  static constexpr const char* kNoun = "scene";
+  static constexpr auto kDescribe = wire::DescribeScene;
+};
+
+// With the noun in place of each {0}.
+template <class Item>
+std::string For(std::string_view statement) {
+  return fmt::format(fmt::runtime(statement), Kind<Item>::kNoun);
+}
+
+template <class Item>
+std::vector<Item> Select(Connection& sql, const std::string& condition, Arguments arguments) {
+  std::vector<Item> items;
+  for (const auto& [revision, owner, created, summary] : sql.Rows<int64_t, std::string, int64_t, std::string>(
+           For<Item>("SELECT revision, owner, created, summary FROM {0}s r WHERE " + condition), arguments)) {
+    Item& item = items.emplace_back(Parse<Item>(summary));
+    item.set_revision(static_cast<int>(revision));
+    item.set_owner(owner);
+    item.set_builtin(owner.empty());
+    *item.mutable_create_time() = ToTimestamp(created);
+  }
+  return items;
+}
+
+template <class Item>
+std::vector<Item> Newest(Connection& sql, const std::string& name, int64_t before = kAnyRevision, int limit = 1) {
+  return Select<Item>(sql, "name = ? AND revision < ? ORDER BY revision DESC LIMIT ?", {name, before, limit});
+}
+
+template <class Item>
+absl::Status NotFound(Connection& sql, const std::string& name, int revision) {
+  const std::string noun = Kind<Item>::kNoun;
+  std::vector<std::string> names;
+  for (auto& [other] : sql.Rows<std::string>(For<Item>("SELECT DISTINCT name FROM {0}s"))) {
+    names.push_back(std::move(other));
+  }
+  const std::string message =
+      std::ranges::count(names, name) > 0
+          ? fmt::format("the {} '{}' has no revision {}", noun, name, revision)
+          : fmt::format("there is no {} '{}' on the server{}", noun, name, Suggestion(name, names));
+  return wire::Failure(absl::StatusCode::kNotFound, absl::AsciiStrToUpper(noun) + "_NOT_FOUND", message,
+                       {{noun, name}, {"revision", std::to_string(revision)}});
+}
+
+template <class Item>
+absl::StatusOr<Item> Find(Connection& sql, const std::string& name, int revision) {
+  std::vector<Item> found = Newest<Item>(sql, name, revision == 0 ? kAnyRevision : int64_t{revision} + 1);
+  if (found.empty() || (revision != 0 && found[0].revision() != revision)) return NotFound<Item>(sql, name, revision);
+  const auto files = sql.Rows<std::string>(For<Item>("SELECT file FROM {0}s WHERE name = ? AND revision = ?"),
+                                           {name, found[0].revision()});
+  *found[0].mutable_file() = Parse<v1::Source>(std::get<0>(files.at(0)));
+  return std::move(found[0]);
+}
+
+// Returns its revision.
+template <class Item>
+int Insert(Connection& sql, Item item, const std::string& owner) {
+  const int64_t revision = sql.Number(
+      For<Item>("INSERT INTO {0}_names (name, last_revision, builtin_digest) VALUES (?, 1, '') "
+                "ON CONFLICT (name) DO UPDATE SET last_revision = {0}_names.last_revision + 1 RETURNING last_revision"),
+      {item.name()});
+  const std::string file = item.file().SerializeAsString();
+  item.clear_file();
+  sql.Execute(For<Item>("INSERT INTO {0}s (name, revision, owner, created, summary, file) VALUES (?, ?, ?, ?, ?, ?)"),
+              {item.name(), revision, owner, Now(), Bytes{item.SerializeAsString()}, Bytes{file}});
+  return static_cast<int>(revision);
+}
+
+}  // namespace
+
+template <class Item>
+absl::StatusOr<Item> Revisions<Item>::Add(Database& database, const Source& file, const std::string& owner) {
+  const absl::StatusOr<Item> item = Kind<Item>::kDescribe(file);
+  if (!item.ok()) return item.status();
+  return database.Write([&](Connection& sql) { return Find<Item>(sql, item->name(), Insert(sql, *item, owner)); });
+}
+
+template <class Item>
+absl::Status Revisions<Item>::Seed(Database& database, std::span<const Source> builtins) {
+  return database.Write([&](Connection& sql) {
+    for (const Source& file : builtins) {
+      const std::string digest = Digest(file.text);
+      if (sql.Number(For<Item>("SELECT COUNT(*) FROM {0}_names WHERE builtin_digest = ?"), {Bytes{digest}}) > 0) {
+        continue;
+      }
+      const absl::StatusOr<Item> item = Kind<Item>::kDescribe(file);
+      if (!item.ok()) return item.status();
+      const std::vector<Item> newest = Newest<Item>(sql, item->name());
+      if (newest.empty() || newest[0].builtin()) Insert(sql, *item, "");
+      sql.Execute(For<Item>("UPDATE {0}_names SET builtin_digest = ? WHERE name = ?"), {Bytes{digest}, item->name()});
+    }
+    return absl::OkStatus();
+  });
+}
+
+template <class Item>
+absl::StatusOr<Item> Revisions<Item>::Get(Database& database, const std::string& name, int revision) {
+  return database.Read([&](Connection& sql) { return Find<Item>(sql, name, revision); });
+}
+
+template <class Item>
+absl::StatusOr<std::vector<Item>> Revisions<Item>::List(Database& database, const std::string& after, int limit) {
+  return database.Read([&](Connection& sql) -> absl::StatusOr<std::vector<Item>> {
+    return Select<Item>(
+        sql, "name > ? AND revision = (SELECT MAX(revision) FROM {0}s WHERE name = r.name) ORDER BY name LIMIT ?",
+        {after, limit});
+  });
+}
+
+template <class Item>
+absl::StatusOr<std::vector<Item>> Revisions<Item>::History(Database& database, const std::string& name, int64_t before,
+                                                           int limit) {
+  return database.Read([&](Connection& sql) -> absl::StatusOr<std::vector<Item>> {
+    if (Newest<Item>(sql, name).empty()) return NotFound<Item>(sql, name, 0);
+    return Newest<Item>(sql, name, before, limit);
+  });
+}
+
+template <class Item>
+absl::Status Revisions<Item>::Delete(Database& database, const std::string& name, int revision) {
+  return database.Write([&](Connection& sql) {
+    const int64_t deleted =
+        sql.Execute(For<Item>("DELETE FROM {0}s WHERE name = ? AND ? IN (0, revision)"), {name, revision});
+    return deleted > 0 ? absl::OkStatus() : NotFound<Item>(sql, name, revision);
+  });
+}
+
+template struct Revisions<v1::Plant>;
+template struct Revisions<v1::Scene>;
+
+absl::Status SavePlantOfJob(Connection& sql, int64_t job, v1::SavedPlant& saved) {
+  const absl::StatusOr<v1::Plant> plant = wire::DescribePlant(wire::FromWire(saved.saved_file()));
+  if (!plant.ok()) return plant.status();
+  const auto owners = sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job});
+  saved.clear_saved_file();
+  saved.set_saved_plant(plant->name());
+  saved.set_saved_revision(Insert(sql, *plant, std::get<0>(owners.at(0))));
+  return absl::OkStatus();
+}
+
+}  // namespace understudy::store

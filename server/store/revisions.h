@@ -1,0 +1,46 @@
+// Files by name and revision. Wherever a revision is asked for, 0 is the newest.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "store/database.h"
+#include "understudy/v1/plants.pb.h"
+#include "understudy/v1/scenes.pb.h"
+
+namespace understudy::store {
+
+// `Item` is v1::Plant or v1::Scene.
+template <class Item>
+struct Revisions {
+  // Refuses a file that is not valid, as far as it alone can tell.
+  static absl::StatusOr<Item> Add(Database& database, const Source& file, const std::string& owner);
+
+  // Adds each file that this database has not seen before, unless a user's revision of that name is the newest.
+  // So a built-in one that was deleted stays deleted, until a new server brings another text for it.
+  static absl::Status Seed(Database& database, std::span<const Source> builtins);
+
+  // A name that is not found gets a suggestion.
+  static absl::StatusOr<Item> Get(Database& database, const std::string& name, int revision);
+
+  // The newest revisions of the names that follow `after`, without their files.
+  static absl::StatusOr<std::vector<Item>> List(Database& database, const std::string& after, int limit);
+
+  // The revisions below `before`, newest first, without their files.
+  static absl::StatusOr<std::vector<Item>> History(Database& database, const std::string& name, int64_t before,
+                                                   int limit);
+
+  // Here, revision 0 means all.
+  static absl::Status Delete(Database& database, const std::string& name, int revision);
+};
+
+using Plants = Revisions<v1::Plant>;
+using Scenes = Revisions<v1::Scene>;
+
+// Adds `saved_file` for the job's owner, and replaces it by its name and revision. Call it in the transaction that
+// finishes the job, so that it happens once however often the job runs.
+absl::Status SavePlantOfJob(Connection& sql, int64_t job, v1::SavedPlant& saved);
+
+}  // namespace understudy::store
