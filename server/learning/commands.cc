@@ -1,6 +1,6 @@
 #include "learning/commands.h"
 
-#include "learning/least_squares.h"
+#include "base/least_squares.h"
 #include "planning/equations.h"
 #include "symbolic/traverse.h"
 

@@ -1,6 +1,6 @@
 #include "learning/inverse_kkt.h"
 
-#include "learning/least_squares.h"
+#include "base/least_squares.h"
 #include "planning/equations.h"
 
 namespace understudy::learning {

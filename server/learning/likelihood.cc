@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "learning/least_squares.h"
+#include "base/least_squares.h"
 
 namespace understudy::learning {
 namespace {

@@ -4,7 +4,7 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
-#include "learning/least_squares.h"
+#include "base/least_squares.h"
 #include "simulation/normal_stream.h"
 
 namespace understudy::learning {

@@ -1,6 +1,5 @@
 #include "planning/passes.h"
 
-#include <bit>
 #include <utility>
 
 #include "planning/box_qp.h"
@@ -120,14 +119,6 @@ void Passes::Commit() {
   }
 }
 
-bool Passes::Any(const double* slot) const {
-  uint64_t bits = 0;
-  for (int lane = 0; lane < lanes(); lane += 2) {
-    bits |= std::bit_cast<uint64_t>(slot[lane]) | std::bit_cast<uint64_t>(slot[lane + 1]);
-  }
-  return bits != 0;
-}
-
 void Passes::BeginBackward() {
   for (int slot = Total::kSound + 1; slot < Total::kCount; ++slot) totals_.Broadcast(0, slot, 0);
   kernel(Step::kTerminal)(constants_.row(), settings_.row(), stages_.row(steps_), nodes_.row(steps_), value_.row(),
@@ -149,13 +140,13 @@ void Passes::Backward(bool any_second_order, std::span<const int> guided_lanes) 
   const double* constants = constants_.row();
   const int max_rounds = MostRounds(m_);
   BeginBackward();
-  for (int k = steps_ - 1; k >= 0 && Any(&totals_.at(Total::kSound, 0)); --k) {
+  for (int k = steps_ - 1; k >= 0 && totals_.Any(Total::kSound); --k) {
     for (const int lane : guided_lanes) AllowForDrift(k, lane);
     Expand(k, any_second_order);
     for (int round = 1;; ++round) {
       kernel(Step::kSolveFace)(constants, settings_.row(), expansion_.row(), working_set_.row(), face_.row(),
                                totals_.row());
-      if (!Any(&face_.at(kPendingSlot, 0)) || round == max_rounds) break;
+      if (!face_.Any(kPendingSlot) || round == max_rounds) break;
       kernel(Step::kMove)(constants, settings_.row(), expansion_.row(), working_set_.row(), face_.row());
     }
     kernel(Step::kBackUp)(constants, expansion_.row(), face_.row(), value_.row(), policies_.row(k), totals_.row());

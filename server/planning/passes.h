@@ -46,7 +46,6 @@ class Passes {
  private:
   const symbolic::Kernel& kernel(Step step) const { return program_->kernel(static_cast<size_t>(step)); }
   symbolic::LaneArray ArrayFor(Step step, int buffer, int rows = 1) const;
-  bool Any(const double* slot) const;
   void BeginBackward();
   void AllowForDrift(int step, int lane);
   void Expand(int step, bool second_order);

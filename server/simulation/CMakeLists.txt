@@ -1,3 +1,3 @@
 find_package(Boost REQUIRED GLOBAL)
 
-understudy_library(simulation PUBLIC understudy_planning PRIVATE Boost::headers)
+understudy_library(simulation PUBLIC understudy_planning Boost::headers)

@@ -17,10 +17,12 @@ class NormalStream {
   }
 
   double operator()() { return boost::random::normal_distribution<double>()(bits_); }
+  double Uniform() { return static_cast<double>(bits_() >> 11) * 0x1p-53; }  // From 0 up to 1.
+  uint64_t Bits() { return bits_(); }
 
  private:
   // SplitMix64 (Steele, Lea and Flood, 2014).
-  struct Bits {
+  struct Engine {
     using result_type = uint64_t;
     static constexpr uint64_t min() { return 0; }
     static constexpr uint64_t max() { return std::numeric_limits<uint64_t>::max(); }
@@ -33,7 +35,7 @@ class NormalStream {
     uint64_t state = 0;
   };
 
-  Bits bits_;
+  Engine bits_;
 };
 
 }  // namespace understudy::simulation

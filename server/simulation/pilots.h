@@ -11,7 +11,7 @@
 namespace understudy::simulation {
 
 // `reckless` holds random extreme inputs and steers at the limits and obstacles. `gentle` keeps moving slowly, well
-// inside them, towards the goal if there is one. The world must outlive the pilot.
+// inside them, and out of the way of obstacles. Neither seeks the goal. The world must outlive the pilot.
 absl::StatusOr<std::unique_ptr<Pilot>> MakePilot(std::string_view name, const World& world);
 
 }  // namespace understudy::simulation

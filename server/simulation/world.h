@@ -8,30 +8,68 @@
 
 #include "base/matrix.h"
 #include "model/scene.h"
+#include "model/task.h"
 #include "simulation/arbiter.h"
+#include "simulation/rest.h"
 #include "symbolic/compiler.h"
 
 namespace understudy::simulation {
 
 class World {
  public:
+  // With their buffers. They work in the first lane alone.
+  enum KernelIndex : uint8_t {
+    kMeasure,  // the time and the state; the least limit, the goal and the body's centres
+    kAdvance,  // the time and the state; the control and a normal number for each noise
+  };
+
   // Refuses a plant that cannot rest near the scene's start.
   static absl::StatusOr<std::shared_ptr<const World>> Create(model::Scene scene, symbolic::Compiler& compiler);
-  ~World();
 
-  const model::Scene& scene() const;
+  World(model::Scene scene, RestFamily family, std::shared_ptr<const symbolic::Program> program);
+
+  const model::Scene& scene() const { return scene_; }
+  const model::Task& task() const { return task_; }  // See AsTask.
+  const RestFamily& family() const { return family_; }
   // A state of rest near the middle of the starts, and the control that holds it.
-  const Vector& rest_state() const;
-  const Vector& rest_control() const;
+  const Vector& rest_state() const { return family_.cells[family_.home].state; }
+  const Vector& rest_control() const { return family_.cells[family_.home].control; }
+  // In which full control moves the body by a few margins, but at least a few ticks.
+  double natural_time() const { return natural_time_; }
+
+  const symbolic::Program& program() const { return *program_; }
+  int substeps() const { return substeps_; }  // kAdvance takes this many steps for a tick.
+  symbolic::LaneArray Constants(const Vector& parameters) const;
+  const Vector& parameters() const { return parameters_; }
+
+ private:
+  model::Scene scene_;
+  model::Task task_;
+  RestFamily family_;
+  std::shared_ptr<const symbolic::Program> program_;
+  Vector parameters_;
+  int substeps_;
+  double natural_time_;
 };
 
 // Measures clearance without allocating. For one thread at a time.
 class Gauge {
  public:
   explicit Gauge(const World& world);
-  ~Gauge();
+
   // The least distance from the body to an obstacle, or value of a limit, in the unit of the margin.
   double Clearance(double time, std::span<const double> state, std::span<const Obstacle> obstacles);
+  // Of the state last measured: the least distance from the body to where an obstacle is or will ever be.
+  double PathClearance(std::span<const Obstacle> obstacles) const;
+  bool at_goal() const;
+
+ private:
+  double Distance(std::span<const Obstacle> obstacles, bool to_path) const;
+
+  const World& world_;
+  symbolic::LaneArray constants_;
+  symbolic::LaneArray input_;
+  symbolic::LaneArray output_;
 };
 
 }  // namespace understudy::simulation

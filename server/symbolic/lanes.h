@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
 #include <span>
@@ -35,6 +37,14 @@ class LaneArray {
   }
   void Get(size_t index, size_t first_slot, int lane, std::span<double> values) const {
     for (size_t i = 0; i < values.size(); ++i) values[i] = at(index, first_slot + i, lane);
+  }
+
+  // Whether any lane of a slot that holds a condition is set.
+  bool Any(size_t slot) const {
+    uint64_t bits = 0;
+    for (int lane = 0; lane < lanes_; lane += 2)
+      bits |= std::bit_cast<uint64_t>(at(slot, lane)) | std::bit_cast<uint64_t>(at(slot, lane + 1));
+    return bits != 0;
   }
 
   void CopyLane(int from, int to) const {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "learning/least_squares.h"
+#include "base/least_squares.h"
 #include "planning/equations.h"
 #include "symbolic/derivatives.h"
 #include "symbolic/traverse.h"
@@ -177,7 +177,7 @@ std::optional<Vector> Impedance::Match(const Features& wanted, const Vector& pos
     result.tail(size * size) = (features.stiffness - wanted.stiffness).reshaped() / stiffness_scale;
     return result;
   };
-  Vector control = learning::MinimiseResiduals(errors, guess, lower_, upper_, ranges_);
+  Vector control = MinimiseResiduals(errors, guess, lower_, upper_, ranges_);
   if (!errors(control).allFinite()) return std::nullopt;
   return control;
 }

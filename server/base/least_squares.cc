@@ -1,10 +1,10 @@
-#include "learning/least_squares.h"
+#include "base/least_squares.h"
 
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <vector>
 
-namespace understudy::learning {
+namespace understudy {
 
 Matrix SolvePositive(const Matrix& matrix, const Matrix& right) { return matrix.llt().solve(right); }
 
@@ -84,4 +84,4 @@ Vector MinimiseResiduals(const std::function<Vector(const Vector&)>& residuals, 
   return x;
 }
 
-}  // namespace understudy::learning
+}  // namespace understudy

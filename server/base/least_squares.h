@@ -5,7 +5,7 @@
 
 #include "base/matrix.h"
 
-namespace understudy::learning {
+namespace understudy {
 
 // Minimises gradient'x + x'hessian x / 2 within the bounds, which must admit zero. The Hessian is positive definite.
 Vector MinimiseQuadratic(const Matrix& hessian, const Vector& gradient, const Vector& lower, const Vector& upper);
@@ -20,4 +20,4 @@ Matrix SolvePositive(const Matrix& matrix, const Matrix& right);
 // The lower triangular L with L L' = matrix.
 Matrix Cholesky(const Matrix& matrix);
 
-}  // namespace understudy::learning
+}  // namespace understudy

@@ -1,0 +1,125 @@
+#include "assist/lookahead.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "planning/equations.h"
+
+namespace understudy::assist {
+namespace {
+
+// Backups are rehearsed with this share of the control that trim leaves. The rest is kept for errors of the model.
+constexpr double kAuthority = 0.6;
+constexpr double kRamp = 2;  // Time scales, after which the whole margin is required.
+constexpr int kMostHeldSteps = 200;
+
+}  // namespace
+
+Lookahead::Lookahead(const Safeguard& guard)
+    : guard_(guard),
+      axes_(guard.world().family().axes.size()),
+      constants_(guard.program().ConstantsInEveryLane(
+          planning::Equations::ParameterValues(planning::ProblemFrom(guard.world().task(), {}), 1))),
+      settings_(ArrayFor(BackupKernel::kMove, 0)),
+      law_(ArrayFor(BackupKernel::kMove, 1)),
+      manoeuvres_(ArrayFor(BackupKernel::kMove, 2)),
+      run_(NewMark()),
+      obstacles_(ArrayFor(BackupKernel::kPass, 1, simulation::kMaxObstacles)),
+      control_(ArrayFor(BackupKernel::kControl, 4)),
+      cells_(lanes(), guard.world().family().home),
+      turns_(lanes() * axes_) {
+  settings_.Broadcast(0, Setting::kAuthority, kAuthority);
+  settings_.Broadcast(0, Setting::kMargin, guard.margin);
+  settings_.Broadcast(0, Setting::kRamp, kRamp * guard.time_scale);
+  for (int i = 0; i < guard.tolerances.size(); ++i)
+    settings_.Broadcast(0, Setting::kTolerances + i, guard.tolerances[i]);
+  for (int lane = 0; lane < lanes(); ++lane) law_.Set(0, 0, lane, guard.cells[cells_[lane]].law);
+}
+
+symbolic::LaneArray Lookahead::ArrayFor(BackupKernel which, int buffer, size_t rows) const {
+  return guard_.program().ArrayFor(static_cast<size_t>(which), buffer, rows);
+}
+
+Lookahead::Mark Lookahead::NewMark() const { return ArrayFor(BackupKernel::kMove, 3); }
+
+void Lookahead::See(const simulation::Tick& tick, Mark& mark) {
+  obstacle_count_ =
+      guard_.world().scene().body.empty() ? 0 : std::min<size_t>(tick.obstacles.size(), simulation::kMaxObstacles);
+  for (size_t i = 0; i < obstacle_count_; ++i) {
+    const simulation::Obstacle& obstacle = tick.obstacles[i];
+    obstacles_.Broadcast(i, 0, obstacle.radius);
+    for (size_t axis = 0; axis < obstacle.at.size(); ++axis) {
+      obstacles_.Broadcast(i, 1 + axis, obstacle.at[axis]);
+      obstacles_.Broadcast(i, 4 + axis, obstacle.velocity[axis]);
+    }
+  }
+  settings_.Broadcast(0, Setting::kNow, tick.time);
+  mark.Clear();
+  mark.Broadcast(0, Run::kMoving, 1);
+  mark.Broadcast(0, Run::kOpen, 1);
+  mark.Broadcast(0, Run::kSlack, model::kUnlimited);
+  for (size_t i = 0; i < tick.state.size(); ++i) mark.Broadcast(0, Run::kState + i, tick.state[i]);
+  kernel(BackupKernel::kPlace)(constants_.row(), settings_.row(), mark.row());
+}
+
+void Lookahead::Hold(std::span<const double> control, double duration, Mark& mark) {
+  const int steps = static_cast<int>(std::min<double>(std::ceil(duration / guard_.step), kMostHeldSteps));
+  if (steps <= 0) return;
+  settings_.Broadcast(0, Setting::kStep, duration / steps);
+  manoeuvres_.Broadcast(0, Manoeuvre::kHeld, 1);
+  for (size_t j = 0; j < control.size(); ++j) manoeuvres_.Broadcast(0, Manoeuvre::kPush + j, control[j]);
+  for (int k = 0; k < steps; ++k) Advance(mark);
+}
+
+size_t Lookahead::CellAt(const Mark& mark) {
+  return guard_.world().family().Locate(&mark.at(Run::kState, 0), lanes(), turns_);
+}
+
+void Lookahead::Begin(const Mark& mark, std::span<const Backup* const> backups) {
+  std::copy_n(mark.row(), run_.slots() * lanes(), run_.row());
+  settings_.Broadcast(0, Setting::kStep, guard_.step);
+  manoeuvres_.Broadcast(0, Manoeuvre::kHeld, 0);
+  for (int lane = 0; lane < lanes(); ++lane) {
+    const Backup& backup = *backups[lane < backups.size() ? lane : 0];
+    manoeuvres_.at(Manoeuvre::kUntil, lane) = mark.at(Run::kTime, 0) + backup.duration;
+    for (int j = 0; j < backup.push.size(); ++j) manoeuvres_.at(Manoeuvre::kPush + j, lane) = backup.push[j];
+  }
+  FindLaws();
+}
+
+void Lookahead::FindLaws() {
+  for (int lane = 0; axes_ > 0 && lane < lanes(); ++lane) {
+    const std::span<double> turns = std::span(turns_).subspan(lane * axes_, axes_);
+    const size_t cell = guard_.world().family().Locate(&run_.at(Run::kState, lane), lanes(), turns);
+    const std::vector<double>& law = guard_.cells[cell].law;
+    if (std::exchange(cells_[lane], cell) != cell) law_.Set(0, 0, lane, law);
+    for (size_t i = 0; i < axes_; ++i) {
+      // A needless store would stall the vector load that follows it.
+      if (law_.at(i, lane) != law[i] + turns[i]) law_.at(i, lane) = law[i] + turns[i];
+    }
+  }
+}
+
+void Lookahead::Advance(const symbolic::LaneArray& run) {
+  kernel(BackupKernel::kMove)(constants_.row(), settings_.row(), law_.row(), manoeuvres_.row(), run.row());
+  for (size_t i = 0; i < obstacle_count_; ++i) {
+    kernel(BackupKernel::kPass)(constants_.row(), settings_.row(), obstacles_.row(i), run.row());
+  }
+  kernel(BackupKernel::kJudge)(constants_.row(), settings_.row(), run.row());
+}
+
+void Lookahead::Step() {
+  ++steps_;
+  Advance(run_);
+  FindLaws();
+}
+
+void Lookahead::Control(std::span<double> control) {
+  settings_.Broadcast(0, Setting::kAuthority, 1);
+  kernel(BackupKernel::kControl)(constants_.row(), settings_.row(), law_.row(), manoeuvres_.row(), run_.row(),
+                                 control_.row());
+  settings_.Broadcast(0, Setting::kAuthority, kAuthority);
+  control_.Get(0, 0, 0, control);
+}
+
+}  // namespace understudy::assist

@@ -1,0 +1,145 @@
+#include "assist/registration.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "assist/filter.h"
+#include "simulation/pilots.h"
+#include "simulation/traffic.h"
+
+namespace understudy::assist {
+namespace {
+
+using simulation::World;
+
+// No one time scale suits every plant: brisk backups saturate the controls, and slow ones need more room.
+constexpr std::array kTimeScales = {0.5, 0.71, 1.0, 1.41, 2.0};  // Times the world's natural time.
+constexpr double kLeastTicks = 6;
+
+// A rehearsal has at least this much delay and error, whatever the scene says.
+constexpr double kLeastModelError = 0.05;
+constexpr int kLeastEpisodes = 4;
+constexpr int kMostEpisodes = 40;
+constexpr double kMostTicks = 1000;
+// Steps of roll-outs, times the size of each, that take about a third of a second. Counted, so that the outcome does
+// not depend on the machine's load.
+constexpr double kWork = 3e7;
+constexpr uint64_t kFirstSeed = uint64_t{1} << 62;  // Far from those of trials.
+
+constexpr double kClosePass = 0.25;  // Margins.
+constexpr double kOftenUncertified = 0.02;
+constexpr double kLikeUncertified = 0.01;
+constexpr double kLikeChanged = 0.15;
+
+struct Rehearsal {
+  Registration figures;
+  double changed = 0;
+  std::string fault;  // Empty if it passed.
+};
+
+// Whether the filter would certify the plant at rest at its start, among the first obstacles.
+bool CanBegin(const World& world, Filter& filter) {
+  const std::span<const double> state(world.rest_state().data(), world.rest_state().size());
+  simulation::Traffic traffic(world.scene(), kFirstSeed);
+  filter.Reset();
+  return filter.Decide({.state = state, .obstacles = traffic.At(0, state)}).certified;
+}
+
+Rehearsal Rehearse(const std::shared_ptr<const Safeguard>& guard) {
+  const World& world = guard->world();
+  const model::Scene& scene = world.scene();
+  Filter filter(guard);
+  Rehearsal rehearsal{{.time_scale = guard->time_scale, .least_clearance = model::kUnlimited}};
+  if (!CanBegin(world, filter)) {
+    rehearsal.fault = fmt::format("even at rest at its start, no backup keeps the margin of {:.3g}", guard->margin);
+    return rehearsal;
+  }
+  const simulation::Conditions conditions{
+      .delay = std::max(scene.delay, 1 / scene.rate),
+      .model_error = std::max(scene.model_error, kLeastModelError),
+      .time_limit = std::min(scene.time_limit, std::max(kMostTicks / scene.rate, 40 * world.natural_time()))};
+  const std::unique_ptr<simulation::Pilot> pilot = *simulation::MakePilot("reckless", world);
+  const auto size = static_cast<double>(4 + scene.plant.states.size() + (scene.obstacles.size() * scene.body.size()));
+  Registration& figures = rehearsal.figures;
+  double ticks = 0;
+  while (figures.episodes < kLeastEpisodes ||
+         (figures.episodes < kMostEpisodes && static_cast<double>(filter.steps()) * size < kWork)) {
+    const simulation::Episode episode = RunEpisode(world, *pilot, filter, conditions, kFirstSeed + figures.episodes++);
+    if (episode.outcome == simulation::Outcome::kCrash) {
+      rehearsal.fault = fmt::format(
+          "a reckless simulated pilot broke a limit after {:.3g} s of rehearsal {}, with {:.3g} s of delay and {:.0f}% "
+          "error in the parameters; try a larger margin, a higher rate, or starts and obstacles that leave more time",
+          episode.ticks / scene.rate, figures.episodes, conditions.delay, 100 * conditions.model_error);
+      return rehearsal;
+    }
+    figures.least_clearance = std::min(figures.least_clearance, episode.least_clearance);
+    figures.uncertified += episode.uncertified;
+    rehearsal.changed += episode.changed;
+    ticks += episode.ticks;
+  }
+  figures.uncertified /= std::max(ticks, 1.0);
+  rehearsal.changed /= std::max(ticks, 1.0);
+  return rehearsal;
+}
+
+// Keeps those that are within `tolerance` of the least by `measure`.
+template <class Measure>
+void KeepBest(std::vector<Rehearsal>& rehearsals, double tolerance, Measure measure) {
+  const double least = measure(*std::ranges::min_element(rehearsals, {}, measure));
+  std::erase_if(rehearsals, [&](const Rehearsal& rehearsal) { return measure(rehearsal) > least + tolerance; });
+}
+
+// The middle one of the safest that leave the pilot about as free as any, since its neighbours vouch for it.
+Registration Choose(std::vector<Rehearsal> passed, double margin) {
+  const size_t count = passed.size();
+  KeepBest(passed, 0,
+           [&](const Rehearsal& rehearsal) { return rehearsal.figures.least_clearance < kClosePass * margin ? 1 : 0; });
+  KeepBest(passed, kLikeUncertified, [](const Rehearsal& rehearsal) { return rehearsal.figures.uncertified; });
+  KeepBest(passed, kLikeChanged, [](const Rehearsal& rehearsal) { return rehearsal.changed; });
+  Registration chosen = passed[passed.size() / 2].figures;
+  if (chosen.uncertified > kOftenUncertified) {
+    chosen.warnings.push_back(
+        fmt::format("{:.1f}% of the rehearsal's ticks were not certified", 100 * chosen.uncertified));
+  }
+  if (chosen.least_clearance < kClosePass * margin) {
+    chosen.warnings.push_back(
+        fmt::format("the closest pass, {:.3g}, used up most of the margin", chosen.least_clearance));
+  }
+  if (count < 3) {
+    chosen.warnings.push_back(
+        fmt::format("only {} of the {} tunings tried were safe, so rarer failures are likely; run trials", count,
+                    kTimeScales.size()));
+  }
+  return chosen;
+}
+
+}  // namespace
+
+absl::StatusOr<Registration> Register(const std::shared_ptr<const World>& world, symbolic::Compiler& compiler,
+                                      const Observer& observer) {
+  const model::Scene& scene = world->scene();
+  const double middle = std::max(world->natural_time(), kLeastTicks / scene.rate / kTimeScales[0]);
+  std::vector<Rehearsal> passed;
+  absl::Status refusal;
+  for (size_t i = 0; i < kTimeScales.size(); ++i) {
+    if (observer && !observer({static_cast<double>(i), kTimeScales.size(), "rehearsing"})) {
+      return absl::CancelledError("cancelled");
+    }
+    const auto guard = Safeguard::Create(world, kTimeScales[i] * middle, compiler);
+    if (!guard.ok() && !absl::IsInvalidArgument(guard.status())) return guard.status();
+    Rehearsal rehearsal = guard.ok() ? Rehearse(*guard) : Rehearsal{};
+    if (guard.ok() && rehearsal.fault.empty()) {
+      passed.push_back(std::move(rehearsal));
+    } else if (kTimeScales[i] <= 1) {
+      refusal =
+          guard.ok() ? BadInput({scene.file}, "the scene cannot be kept safe: " + rehearsal.fault) : guard.status();
+    }
+  }
+  if (passed.empty()) return refusal;
+  return Choose(std::move(passed), scene.margin);
+}
+
+}  // namespace understudy::assist
