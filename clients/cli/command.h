@@ -66,7 +66,9 @@ void AddSimulateCommand(Command& program);
 void AddIdentifyCommand(Command& program);
 void AddLearnCommand(Command& program);
 void AddTransferCommand(Command& program);
+void AddTrialsCommand(Command& program);
 void AddPlantsCommands(Command& program);
+void AddScenesCommands(Command& program);
 void AddRecordingsCommands(Command& program);
 void AddJobsCommands(Command& program);
 

@@ -86,6 +86,16 @@ v1::PlantChoice ChoosePlant(const std::string& argument) {
   return choice;
 }
 
+v1::SceneChoice ChooseScene(const std::string& argument, const std::string& plant) {
+  const v1::PlantChoice chosen = ChoosePlant(argument);
+  v1::SceneChoice choice;
+  choice.set_name(chosen.name());
+  choice.set_revision(chosen.revision());
+  if (chosen.has_file()) *choice.mutable_file() = chosen.file();
+  if (!plant.empty()) *choice.mutable_plant() = ChoosePlant(plant);
+  return choice;
+}
+
 OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(Resolved(path_)) {
   std::error_code ignored;
   const fs::file_status status = fs::status(path_, ignored);

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "cli/interrupt.h"
-#include "understudy/v1/plants.pb.h"
+#include "understudy/v1/scenes.pb.h"
 
 namespace understudy::cli {
 
@@ -32,6 +32,8 @@ v1::Source ReadSource(const std::string& path);
 v1::PlantChoice NamedPlant(const std::string& argument);
 // A file, if the argument is one or looks like one, and otherwise a name on the server.
 v1::PlantChoice ChoosePlant(const std::string& argument);
+// The same for a scene. `plant` is empty for the one that the scene names.
+v1::SceneChoice ChooseScene(const std::string& argument, const std::string& plant);
 
 // A file that appears whole or not at all. Making one checks that it can be written, and that the command does not
 // already read or write it. A pipe or a device is written directly.

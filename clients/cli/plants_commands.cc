@@ -1,17 +1,12 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "cli/command.h"
-#include "cli/files.h"
 #include "cli/json.h"
-#include "cli/session.h"
-#include "cli/terminal.h"
+#include "cli/revisions.h"
 #include "understudy/v1/plants.grpc.pb.h"
 
 namespace understudy::cli {
 namespace {
-
-constexpr size_t kListedDescriptionBytes = 70;
 
 bool AddPlant(Session& session, const std::string& file) {
   v1::AddPlantRequest request;
@@ -25,22 +20,9 @@ bool AddPlant(Session& session, const std::string& file) {
   return true;
 }
 
-std::string Brief(const std::string& description) {
-  if (description.size() <= kListedDescriptionBytes) return description;
-  return description.substr(0, std::min(description.rfind(' ', kListedDescriptionBytes), kListedDescriptionBytes)) +
-         " ...";
-}
-
 bool ListPlants(Session& session, const std::string& name) {
-  v1::ListPlantsRequest request;
-  request.set_name(ValidUtf8(name));
-  std::vector<v1::Plant> plants;
-  do {
-    const v1::ListPlantsResponse page = session.Call(&v1::Plants::Stub::ListPlants, request);
-    plants.insert(plants.end(), page.plants().begin(), page.plants().end());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
-
+  const auto plants = ListAll<v1::Plant>(session, &v1::Plants::Stub::ListPlants, name,
+                                         [](const auto& page) -> auto& { return page.plants(); });
   if (session.json()) {
     JsonObject().Add("plants", plants).Print();
     return true;
@@ -66,10 +48,7 @@ void PrintSignals(const std::string& kind, const google::protobuf::RepeatedPtrFi
 }
 
 void PrintPlant(const v1::Plant& plant) {
-  Print(fmt::format(
-      "{}, revision {}, {}", plant.name(), plant.revision(),
-      plant.builtin() ? "built in" : fmt::format("added by {} on {}", plant.owner(), LocalTime(plant.create_time()))));
-  if (!plant.description().empty()) Print(plant.description());
+  PrintOrigin(plant);
   PrintSignals("state", plant.states());
   PrintSignals("control", plant.controls());
   std::vector<Row> parameters = {{"parameter", "value"}};
@@ -85,22 +64,12 @@ void PrintPlant(const v1::Plant& plant) {
   Print(fmt::format("\nOutputs:{}\nNoise processes: {}", outputs.empty() ? " none" : outputs, plant.noise_processes()));
 }
 
-template <class Request>
-Request PlantRequest(const std::string& argument) {
-  const v1::PlantChoice choice = NamedPlant(argument);
-  Request request;
-  request.set_name(choice.name());
-  request.set_revision(choice.revision());
-  return request;
-}
-
 bool ShowPlant(Session& session, const std::string& name, bool source) {
-  const v1::Plant plant = session.Call(&v1::Plants::Stub::GetPlant, PlantRequest<v1::GetPlantRequest>(name));
+  const v1::Plant plant = session.Call(&v1::Plants::Stub::GetPlant, RequestFor<v1::GetPlantRequest>(name));
   if (session.json()) {
     JsonObject().AddFields(plant).Print();
   } else if (source) {
-    const std::string text = isatty(STDOUT_FILENO) == 0 ? plant.file().content() : Printable(plant.file().content());
-    std::fwrite(text.data(), 1, text.size(), stdout);
+    PrintSource(plant.file());
   } else {
     PrintPlant(plant);
   }
@@ -108,8 +77,8 @@ bool ShowPlant(Session& session, const std::string& name, bool source) {
 }
 
 bool DeletePlant(Session& session, const std::string& name) {
-  session.Call(&v1::Plants::Stub::DeletePlant, PlantRequest<v1::DeletePlantRequest>(name));
-  session.json() ? JsonObject().Add("deleted", name).Print() : Print(fmt::format("Deleted {}.", name));
+  session.Call(&v1::Plants::Stub::DeletePlant, RequestFor<v1::DeletePlantRequest>(name));
+  PrintDeleted(session, name);
   return true;
 }
 

@@ -7,6 +7,8 @@
 #include "jobs/import_job.h"
 #include "jobs/learning_jobs.h"
 #include "jobs/planning_jobs.h"
+#include "jobs/register_job.h"
+#include "jobs/trials_job.h"
 
 namespace understudy::jobs {
 namespace {
@@ -18,6 +20,8 @@ constexpr std::array kKinds = {
     Kind{.name = "transfer", .run = RunTransfer, .prepare = PrepareTransfer},
     Kind{.name = "import_recording", .run = RunImport, .prepare = PrepareImport},
     Kind{.name = "identify", .run = RunIdentify, .prepare = PrepareIdentify},
+    Kind{.name = "register_scene", .run = RunRegisterScene},
+    Kind{.name = "trials", .run = RunTrials, .prepare = PrepareTrials},
 };
 
 }  // namespace

@@ -19,14 +19,10 @@ double WordIndex(std::string_view word, recording::Column& column) {
   return static_cast<double>(index);
 }
 
-symbolic::Tape OutputsTape(const model::Plant& plant) {
-  symbolic::Exprs inputs = {plant.time};
-  for (const model::Signal& state : plant.states) inputs.push_back(state.symbol);
-  for (const model::Signal& control : plant.controls) inputs.push_back(control.symbol);
-  for (const model::Parameter& parameter : plant.parameters) inputs.push_back(parameter.symbol);
+symbolic::Exprs OutputsOf(const model::Plant& plant) {
   symbolic::Exprs outputs;
   for (const model::Formula& output : plant.outputs) outputs.push_back(output.value);
-  return {inputs, outputs};
+  return outputs;
 }
 
 }  // namespace
@@ -47,10 +43,8 @@ Recorder::Recorder(const model::Scene& scene, const std::vector<recording::Colum
       controls_(scene.plant.controls.size()),
       further_(further.size()),
       dimensions_(scene.dimensions),
-      outputs_(OutputsTape(scene.plant)),
-      arguments_(1 + states_ + controls_) {
+      outputs_(scene.plant, OutputsOf(scene.plant)) {
   const model::Plant& plant = scene.plant;
-  for (const model::Parameter& parameter : plant.parameters) arguments_.push_back(parameter.value);
   std::vector<recording::Column>& columns = recording_.columns;
   for (const model::Signal& state : plant.states) columns.push_back({state.name, state.unit});
   for (const model::Signal& control : plant.controls) columns.push_back({control.name, control.unit});
@@ -58,6 +52,7 @@ Recorder::Recorder(const model::Scene& scene, const std::vector<recording::Colum
   for (const model::Signal& control : plant.controls) columns.push_back({"asked." + control.name, control.unit});
   for (const char* name : {"assist.reason", "assist.clearance", "assist.certified"}) columns.push_back({name});
   columns.insert(columns.end(), further.begin(), further.end());
+  fixed_columns_ = columns.size();
 }
 
 void Recorder::AddObstacleColumns() {
@@ -83,9 +78,7 @@ void Recorder::Add(const Row& row) {
 
   put_all(row.state, states_);
   put_all(row.applied, controls_);
-  arguments_[0] = row.time;
-  for (size_t i = 0; i < states_ + controls_; ++i) arguments_[1 + i] = recording_.columns[i].values.back();
-  for (const double output : outputs_(arguments_)) put(output);
+  for (const double output : outputs_(row.time, row.state, row.applied)) put(output);
   put_all(row.asked, controls_);
   put(WordIndex(row.reason, *column));
   put(row.clearance);

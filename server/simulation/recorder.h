@@ -14,7 +14,7 @@
 #include "recording/import.h"
 #include "simulation/arbiter.h"
 #include "simulation/episode.h"
-#include "symbolic/tape.h"
+#include "simulation/probe.h"
 
 namespace understudy::simulation {
 
@@ -46,8 +46,10 @@ class Recorder {
   // Every row of the episode gets the outcome. An episode without rows leaves no trial.
   void EndEpisode(std::string_view outcome);
 
+  // How many it would have with so many obstacles, counting the time.
+  size_t Columns(size_t obstacles) const { return fixed_columns_ + (obstacles * (2 * dimensions_ + 1)) + 2; }
   // Rows times columns, so far.
-  size_t values() const { return recording_.times.size() * (recording_.columns.size() + 2); }
+  size_t values() const { return recording_.times.size() * Columns(obstacles_); }
 
   // Every episode must have ended, and there must be one. `origin` is such as "a simulation".
   recording::Imported Finish(const std::string& name, const std::string& origin) &&;
@@ -59,9 +61,9 @@ class Recorder {
   size_t controls_;
   size_t further_;
   int dimensions_;
-  symbolic::Tape outputs_;
-  std::vector<double> arguments_;  // Of `outputs_`: the time, the states, the controls and the parameters.
-  size_t obstacles_ = 0;           // That have columns.
+  Probe outputs_;
+  size_t fixed_columns_ = 0;
+  size_t obstacles_ = 0;  // That have columns.
   recording::Recording recording_;
   recording::Column outcomes_{.name = "outcome"};
 };

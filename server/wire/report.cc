@@ -12,6 +12,7 @@
 #include "wire/report_learning.h"
 #include "wire/report_planning.h"
 #include "wire/report_recording.h"
+#include "wire/report_trials.h"
 
 namespace understudy::wire {
 namespace {
@@ -20,6 +21,8 @@ namespace {
 std::unique_ptr<Reporter> MakeReporter(const v1::JobResult& head, Reporter::Wanted wanted) {
   if (head.has_learn()) return MakeLearningReporter(std::move(wanted));
   if (head.has_plan()) return MakePlanningReporter(head, std::move(wanted));
+  if (head.has_trials()) return MakeTrialsReporter(std::move(wanted));
+  if (head.has_registration()) return MakeRegistrationReporter(head.registration());
   if (head.has_recording()) return MakeRecordingReporter(head.recording(), std::move(wanted));
   if (head.has_identify()) return MakeIdentificationReporter(wanted);
   return nullptr;

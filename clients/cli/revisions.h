@@ -1,0 +1,54 @@
+// What the commands for plants and for scenes share.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <string>
+#include <vector>
+
+#include "cli/files.h"
+#include "cli/session.h"
+#include "cli/terminal.h"
+
+namespace understudy::cli {
+
+// The start of a description, for a list.
+std::string Brief(const std::string& description);
+// As it is, except to a terminal.
+void PrintSource(const v1::Source& file);
+void PrintDeleted(const Session& session, const std::string& name);
+
+// From NAME or NAME@REVISION.
+template <class Request>
+Request RequestFor(const std::string& argument) {
+  const v1::PlantChoice choice = NamedPlant(argument);
+  Request request;
+  request.set_name(choice.name());
+  request.set_revision(choice.revision());
+  return request;
+}
+
+// Every page of the newest revisions, or of those of `name`. `items_of` gives a page's list.
+template <class Item, class Stub, class Request, class Page>
+std::vector<Item> ListAll(Session& session, grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Page*),
+                          const std::string& name, const auto& items_of) {
+  Request request;
+  request.set_name(ValidUtf8(name));
+  std::vector<Item> items;
+  do {
+    const Page page = session.Call(method, request);
+    items.insert(items.end(), items_of(page).begin(), items_of(page).end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return items;
+}
+
+// Its name, revision, origin and description.
+void PrintOrigin(const auto& item) {
+  Print(fmt::format(
+      "{}, revision {}, {}", item.name(), item.revision(),
+      item.builtin() ? "built in" : fmt::format("added by {} on {}", item.owner(), LocalTime(item.create_time()))));
+  if (!item.description().empty()) Print(item.description());
+}
+
+}  // namespace understudy::cli

@@ -1,0 +1,195 @@
+#include "jobs/trials_job.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "assist/methods.h"
+#include "base/stopwatch.h"
+#include "jobs/blob_link.h"
+#include "jobs/scenes.h"
+#include "model/limits.h"
+#include "simulation/normal_stream.h"
+#include "simulation/pilots.h"
+#include "simulation/recorder.h"
+#include "simulation/sketch.h"
+#include "store/recordings.h"
+#include "wire/common.h"
+#include "wire/plant.h"
+#include "wire/recording.h"
+#include "wire/trials.h"
+
+namespace understudy::jobs {
+namespace {
+
+constexpr int kEpisodesDrawn = 12;
+constexpr int64_t kMostRecordedValues = 100'000'000;
+// Fewer ticks are not worth another worker, and more would keep one from other jobs for long.
+constexpr int64_t kLeastTicksInPart = 10'000;
+constexpr int64_t kMostTicksInPart = 500'000;
+constexpr int64_t kMostParts = 1000;
+
+int64_t MostTicks(const model::Scene& scene) { return std::llround(scene.time_limit * scene.rate); }
+
+absl::Status CheckRecording(const v1::TrialsRequest& request, const model::Scene& scene, store::Database& database) {
+  const auto columns = static_cast<int64_t>(simulation::Recorder(scene).Columns(scene.obstacles.size()));
+  if (const int64_t most = kMostRecordedValues / (columns * (MostTicks(scene) + 1));
+      request.options().episodes() > most) {
+    return BadInput({.key = "record"}, fmt::format("a recording holds up to {} numbers: {} episodes of this scene",
+                                                   kMostRecordedValues, most));
+  }
+  return database.Read([&](store::Connection& sql) { return store::CheckRecordingName(sql, request.record()); });
+}
+
+// Each part's request is the job's own, with its share of the episodes. A recording is written by one worker.
+std::vector<store::NewPart> Split(v1::JobRequest request, const model::Scene& scene, int workers) {
+  const int64_t episodes = request.trials().options().episodes();
+  const int64_t ticks = episodes * MostTicks(scene);
+  const int64_t wanted = std::max(std::min<int64_t>(workers, ticks / kLeastTicksInPart), ticks / kMostTicksInPart);
+  const int64_t count = std::min({wanted, episodes, kMostParts});
+  std::vector<store::NewPart> parts;
+  if (count <= 1 || request.trials().has_record()) return parts;
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t first = episodes * i / count;
+    request.mutable_trials()->mutable_options()->set_episodes(static_cast<int>((episodes * (i + 1) / count) - first));
+    parts.push_back({.request = request.SerializeAsString(), .first_item = first});
+  }
+  return parts;
+}
+
+class TimedArbiter final : public simulation::Arbiter {
+ public:
+  explicit TimedArbiter(simulation::Arbiter& inner) : inner_(inner) {}
+
+  simulation::Decision Decide(const simulation::Tick& tick) override {
+    const Stopwatch stopwatch;
+    const simulation::Decision decision = inner_.Decide(tick);
+    seconds_ += stopwatch.Seconds();
+    return decision;
+  }
+  void Reset() override {
+    inner_.Reset();
+    seconds_ = 0;
+  }
+
+  double seconds() const { return seconds_; }  // Of this episode's decisions.
+
+ private:
+  simulation::Arbiter& inner_;
+  double seconds_ = 0;
+};
+
+// What the episodes of a part share.
+struct Flight {
+  const simulation::World& world;
+  simulation::Pilot& pilot;
+  TimedArbiter arbiter;
+  const v1::TrialsOptions& options;
+  std::optional<simulation::Recorder> recorder;
+};
+
+void Fly(Flight& flight, int number, v1::TrialsResult& result) {
+  std::optional<simulation::Sketch> sketch;
+  if (number < kEpisodesDrawn) sketch.emplace(flight.world.scene());
+  simulation::Gauge gauge(flight.world);
+  const auto listen = [&](const simulation::Tick& tick, const simulation::Decision* decision,
+                          std::span<const double> acted) {
+    if (!sketch && !flight.recorder) return;
+    const double clearance = gauge.Clearance(tick.time, tick.state, tick.obstacles);
+    if (sketch) sketch->Add(tick, clearance, decision == nullptr);
+    if (!flight.recorder) return;
+    flight.recorder->Add({.time = tick.time,
+                          .state = tick.state,
+                          .applied = acted,
+                          .asked = tick.input,
+                          .obstacles = tick.obstacles,
+                          .reason = decision != nullptr ? NameOf(decision->reason) : "",
+                          .clearance = clearance,
+                          .certified = decision != nullptr ? static_cast<double>(decision->certified) : NAN});
+  };
+  const simulation::Episode episode =
+      RunEpisode(flight.world, flight.pilot, flight.arbiter,
+                 {.delay = flight.options.delay(), .model_error = flight.options.model_error()},
+                 simulation::NormalStream({flight.options.seed(), static_cast<uint64_t>(number)}).Bits(), listen);
+
+  if (flight.recorder) flight.recorder->EndEpisode(NameOf(episode.outcome));
+  *result.add_episodes() = wire::ToWire(episode, flight.arbiter.seconds());
+  if (!sketch) return;
+  v1::TrialsResult::Path& path = *result.add_paths();
+  path.set_episode(number);
+  *path.mutable_rows() = wire::ToWire(sketch->Rows());
+  *path.mutable_obstacles() = wire::ToWire(sketch->Obstacles());
+}
+
+absl::StatusOr<std::unique_ptr<simulation::Arbiter>> MakeArbiter(const v1::TrialsRequest& request,
+                                                                 const std::shared_ptr<const simulation::World>& world,
+                                                                 symbolic::Compiler& compiler) {
+  const absl::StatusOr<wire::Assistance> assistance = wire::AssistanceOf(request.options());
+  if (!assistance.ok()) return assistance.status();
+  absl::StatusOr<std::shared_ptr<const assist::Safeguard>> safeguard = nullptr;
+  if (assistance->method == assist::Method::kFilter) {
+    safeguard = assist::Safeguard::Create(world, request.registration().time_scale(), compiler);
+    if (!safeguard.ok()) return safeguard.status();
+  }
+  return assist::MakeArbiter(assistance->method, assistance->options, world, *safeguard, compiler);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<store::NewPart>> PrepareTrials(v1::JobRequest& request, const PrepareContext& context) {
+  v1::TrialsRequest& trials = *request.mutable_trials();
+  if (!trials.has_scene()) return BadInput({.key = "scene"}, "is missing");
+  const absl::StatusOr<model::Scene> scene = ReadScene(trials.scene());
+  if (!scene.ok()) return scene.status();
+  const absl::StatusOr<wire::Assistance> assistance = wire::Complete(*trials.mutable_options(), *scene);
+  if (!assistance.ok()) return assistance.status();
+  if (trials.has_record()) {
+    if (absl::Status status = CheckRecording(trials, *scene, context.database); !status.ok()) return status;
+  }
+  trials.clear_registration();
+  if (assistance->method == assist::Method::kFilter) {
+    absl::StatusOr<v1::Registration> found =
+        Register(context.queue, trials.scene(), context.owner, context.keep_waiting);
+    if (!found.ok()) return found.status();
+    *trials.mutable_registration() = *std::move(found);
+  }
+  return Split(request, *scene, context.workers);
+}
+
+absl::StatusOr<v1::JobResult> RunTrials(const v1::JobRequest& request, const RunContext& context) {
+  const v1::TrialsRequest& trials = request.trials();
+  absl::StatusOr<model::Scene> scene = ReadScene(trials.scene());
+  if (!scene.ok()) return scene.status();
+  const auto world = simulation::World::Create(*scene, context.compiler);
+  if (!world.ok()) return world.status();
+  const auto pilot = simulation::MakePilot(trials.options().pilot(), **world);
+  if (!pilot.ok()) return pilot.status();
+  const auto arbiter = MakeArbiter(trials, *world, context.compiler);
+  if (!arbiter.ok()) return arbiter.status();
+
+  v1::JobResult result;
+  const auto first = static_cast<int>(context.part.first_item);
+  const int count = trials.options().episodes();
+  if (first == 0) *result.mutable_trials() = wire::DescribeTrials(trials, *scene);
+  // Parts are merged in order, so the last one's end is the job's number of episodes.
+  result.mutable_trials()->mutable_options()->set_episodes(first + count);
+  Flight flight{**world, **pilot, TimedArbiter(**arbiter), trials.options()};
+  if (trials.has_record()) flight.recorder.emplace(*scene);
+  const Stopwatch stopwatch;
+  for (int i = 0; i < count; ++i) {
+    context.observer({.done = static_cast<double>(i), .total = static_cast<double>(count), .stage = "simulating"});
+    Fly(flight, first + i, *result.mutable_trials());
+  }
+  result.mutable_timing()->set_simulate_seconds(stopwatch.Seconds());
+  if (flight.recorder) {
+    const recording::Imported recorded = std::move(*flight.recorder).Finish(scene->name, "a simulation");
+    wire::SplitRecording(recorded.recording, recorded.summary, SavePiece);
+    NameRecording(trials.record());
+  }
+  return result;
+}
+
+}  // namespace understudy::jobs
