@@ -82,7 +82,7 @@ class RecklessPilot final : public PushingPilot {
   // At whatever the best of a few pushes would bring nearest.
   void Aim(const Tick& tick) {
     double least = model::kUnlimited;
-    for (int trial = 0; trial < 8; ++trial) {
+    for (int trial = 0; trial < 24; ++trial) {
       const Vector push = RandomPush();
       const double clearance = ClearanceAfter(push, world_.natural_time() * std::min(4.0, 8 / Pace(push)), tick);
       if (trial > 0 && clearance >= least) continue;
