@@ -55,9 +55,9 @@ class Server:
 
 
 @contextmanager
-def serving(folder: Path) -> Iterator[Server]:
+def serving(folder: Path, workers: int = 1) -> Iterator[Server]:
     env = {**os.environ, "UNDERSTUDY_TOKEN": secrets.token_hex()}
-    command = [str(BIN / "understudy-server"), "--data", str(folder), "--workers", "1"]
+    command = [str(BIN / "understudy-server"), "--data", str(folder), "--workers", str(workers)]
     command += ["--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"]
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
         try:

@@ -13,6 +13,7 @@ add_subdirectory(report)
 add_subdirectory(wire)
 add_subdirectory(store)
 add_subdirectory(jobs)
+add_subdirectory(live)
 add_subdirectory(api)
 
 find_package(CLI11 REQUIRED GLOBAL)

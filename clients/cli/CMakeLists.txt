@@ -3,21 +3,21 @@ find_package(fmt REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(understudy ${sources})
-target_include_directories(understudy PRIVATE ${PROJECT_SOURCE_DIR}/clients)
+target_include_directories(understudy PRIVATE ${PROJECT_SOURCE_DIR}/clients ${PROJECT_SOURCE_DIR}/clients/cpp/include)
 
 # gRPC, Protobuf and Abseil are linked statically: loading their fifty shared libraries takes longer than all the rest
-# of a small plan. So understudy_proto is named by its file, which leaves its own shared libraries out.
+# of a small plan. So our libraries are named by their files, which leaves their own shared libraries out.
 find_library(GRPC_ARCHIVE libgrpc.a REQUIRED)
 cmake_path(GET GRPC_ARCHIVE PARENT_PATH folder)
 file(GLOB archives ${folder}/libabsl_*.a)
 foreach(name grpc++ grpc gpr upb address_sorting protobuf re2)
   list(APPEND archives ${folder}/lib${name}.a)
 endforeach()
-add_dependencies(understudy understudy_proto)
+add_dependencies(understudy understudy_client)
 target_compile_options(understudy PRIVATE -pthread)
 target_include_directories(understudy SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(understudy PRIVATE $<TARGET_FILE:understudy_proto> "$<LINK_GROUP:RESCAN,${archives}>" ssl crypto
-                                         cares z CLI11::CLI11 fmt::fmt)
+target_link_libraries(understudy PRIVATE $<TARGET_FILE:understudy_client> $<TARGET_FILE:understudy_proto>
+                                         "$<LINK_GROUP:RESCAN,${archives}>" ssl crypto cares z CLI11::CLI11 fmt::fmt)
 
 target_precompile_headers(understudy REUSE_FROM understudy_proto)
 # The generated stubs' headers cost more than the files that include them, so those compile as one.

@@ -71,5 +71,6 @@ void AddPlantsCommands(Command& program);
 void AddScenesCommands(Command& program);
 void AddRecordingsCommands(Command& program);
 void AddJobsCommands(Command& program);
+void AddPingCommand(Command& program);
 
 }  // namespace understudy::cli

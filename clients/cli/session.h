@@ -5,9 +5,11 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "cli/failure.h"
+#include "understudy/connection.h"
 #include "understudy/v1/common.pb.h"
 
 namespace understudy::cli {
@@ -21,8 +23,8 @@ class Session {
   // As in Call(&v1::Jobs::Stub::GetJob, request). Throws a Failure unless the call succeeds.
   template <class Stub, class Request, class Response>
   Response Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*), const Request& request) {
-    Stub stub(Channel());
-    const std::unique_ptr<grpc::ClientContext> context = NewContext();
+    Stub stub(Connection().channel());
+    const std::unique_ptr<grpc::ClientContext> context = Connection().NewContext();
     context->set_deadline(std::chrono::system_clock::now() + kCallTimeout);
     Response response;
     Check((stub.*method)(context.get(), request, &response));
@@ -33,8 +35,8 @@ class Session {
   template <class Stub, class Request, class Response>
   void Stream(std::unique_ptr<grpc::ClientReader<Response>> (Stub::*method)(grpc::ClientContext*, const Request&),
               const Request& request, const auto& receive) {
-    Stub stub(Channel());
-    const std::unique_ptr<grpc::ClientContext> context = NewContext();
+    Stub stub(Connection().channel());
+    const std::unique_ptr<grpc::ClientContext> context = Connection().NewContext();
     const std::unique_ptr<grpc::ClientReader<Response>> reader = (stub.*method)(context.get(), request);
     for (Response response; reader->Read(&response);) receive(response);
     Check(reader->Finish());
@@ -44,8 +46,8 @@ class Session {
   template <class Stub, class Request, class Response>
   Response Send(std::unique_ptr<grpc::ClientWriter<Request>> (Stub::*method)(grpc::ClientContext*, Response*),
                 const auto& next) {
-    Stub stub(Channel());
-    const std::unique_ptr<grpc::ClientContext> context = NewContext();
+    Stub stub(Connection().channel());
+    const std::unique_ptr<grpc::ClientContext> context = Connection().NewContext();
     Response response;
     const std::unique_ptr<grpc::ClientWriter<Request>> writer = (stub.*method)(context.get(), &response);
     for (Request request; next(request) && writer->Write(request);) {
@@ -55,18 +57,16 @@ class Session {
     return response;
   }
 
+  // Connects when first called, which must be before other threads use the session.
+  const client::Connection& Connection();
+
  private:
   static constexpr std::chrono::seconds kCallTimeout{60};
 
-  // Connects when first called, which must be before other threads use the session.
-  std::shared_ptr<grpc::Channel> Channel();
-  std::unique_ptr<grpc::ClientContext> NewContext() const;
-  void Check(const grpc::Status& status) const;
+  void Check(const grpc::Status& status);
 
   bool json_;
-  std::string address_;
-  std::string token_;
-  std::shared_ptr<grpc::Channel> channel_;
+  std::optional<client::Connection> connection_;
 };
 
 Failure ToFailure(const v1::Error& error);

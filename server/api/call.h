@@ -11,12 +11,19 @@
 #include "jobs/queue.h"
 #include "store/database.h"
 
+namespace understudy::live {
+class Leases;
+class Streams;
+}  // namespace understudy::live
+
 namespace understudy::api {
 
 struct Backend {
   const Tokens& tokens;
   store::Database& database;
   jobs::Queue& queue;
+  live::Streams& streams;
+  live::Leases& leases;
 };
 
 // Runs the body of a method for its caller, and sends any failure with its reason and place.

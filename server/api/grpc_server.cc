@@ -47,6 +47,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Address& add
   grpc::ServerBuilder builder;
   Configure(builder);
   for (const auto make : kServices) builder.RegisterService(self->services_.emplace_back(make(backend)).get());
+  self->control_ = ControlService::Make(backend, builder);
   std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> interceptors;
   interceptors.push_back(CallMetrics(registry));
   builder.experimental().SetInterceptorCreators(std::move(interceptors));
@@ -59,6 +60,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Address& add
     return absl::UnavailableError(fmt::format(
         "cannot listen on {}; if another server has that port, choose another with --listen", ToString(address)));
   }
+  self->control_->Start();
   self->address_ = {.host = address.host, .port = static_cast<uint16_t>(port)};
   return self;
 }
@@ -66,7 +68,9 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Address& add
 GrpcServer::~GrpcServer() {
   if (!server_) return;
   server_->GetHealthCheckService()->Shutdown();
+  control_->Stop();
   server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
+  control_->Join();
 }
 
 }  // namespace understudy::api

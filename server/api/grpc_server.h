@@ -9,6 +9,7 @@
 
 #include "api/address.h"
 #include "api/call.h"
+#include "api/control_service.h"
 
 namespace understudy::api {
 
@@ -25,6 +26,7 @@ class GrpcServer {
   Address address_;
   std::shared_ptr<grpc::ServerCredentials> gate_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
+  std::unique_ptr<ControlService> control_;
   std::unique_ptr<grpc::Server> server_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <prometheus/text_serializer.h>
 
+#include "live/streams.h"
+
 namespace understudy::api {
 namespace {
 
@@ -22,6 +24,7 @@ HttpResponse Metrics(const Backend& backend, const prometheus::Registry& registr
     return response;
   }
   if (const absl::Status status = backend.queue.Measure(); !status.ok()) return Refusal(503, status);
+  backend.streams.metrics().Publish();
   return {.body = prometheus::TextSerializer().Serialize(registry.Collect()),
           .content_type = "text/plain; version=0.0.4; charset=utf-8"};
 }

@@ -1,6 +1,7 @@
 #include "api/plants_service.h"
 
 #include "api/revisions.h"
+#include "live/leases.h"
 #include "understudy/v1/plants.grpc.pb.h"
 #include "wire/common.h"
 
@@ -33,7 +34,9 @@ class PlantsService final : public v1::Plants::Service {
   grpc::Status DeletePlant(grpc::ServerContext* context, const v1::DeletePlantRequest* request,
                            google::protobuf::Empty*) override {
     return Serve(backend_, *context, [&](const Caller&) {
-      return store::Plants::Delete(backend_.database, request->name(), request->revision());
+      return backend_.leases.Delete({"plant", request->name(), request->revision()}, [&] {
+        return store::Plants::Delete(backend_.database, request->name(), request->revision());
+      });
     });
   }
 

@@ -2,6 +2,7 @@
 
 #include "api/revisions.h"
 #include "jobs/scenes.h"
+#include "live/leases.h"
 #include "understudy/v1/scenes.grpc.pb.h"
 #include "wire/common.h"
 #include "wire/error.h"
@@ -69,7 +70,9 @@ class ScenesService final : public v1::Scenes::Service {
   grpc::Status DeleteScene(grpc::ServerContext* context, const v1::DeleteSceneRequest* request,
                            google::protobuf::Empty*) override {
     return Serve(backend_, *context, [&](const Caller&) {
-      return store::Scenes::Delete(backend_.database, request->name(), request->revision());
+      return backend_.leases.Delete({"scene", request->name(), request->revision()}, [&] {
+        return store::Scenes::Delete(backend_.database, request->name(), request->revision());
+      });
     });
   }
 

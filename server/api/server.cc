@@ -10,6 +10,7 @@
 #include "api/grpc_server.h"
 #include "api/http_routes.h"
 #include "jobs/supervisor.h"
+#include "live/streams.h"
 #include "model/builtin.h"
 #include "store/revisions.h"
 
@@ -57,7 +58,9 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
 
   prometheus::Registry registry;
   jobs::Queue queue(**database, registry, options.workers);
-  const Backend backend{.tokens = *tokens, .database = **database, .queue = queue};
+  live::Streams streams(queue, *data / "kernels", registry);
+  const Backend backend{
+      .tokens = *tokens, .database = **database, .queue = queue, .streams = streams, .leases = streams.leases()};
   const auto http = HttpServer::Start(*http_address, HttpRoutes(backend, registry));
   if (!http.ok()) return http.status();
   const auto grpc = GrpcServer::Start(*grpc_address, backend, registry);

@@ -63,6 +63,12 @@ std::string RecordingNameFor(const std::string& file) {
 }
 
 absl::StatusOr<v1::Recording> AddRecording(Connection& sql, int64_t job, int64_t blob, const v1::RecordingName& name) {
+  return AddRecordingOf(sql, std::get<0>(sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job}).at(0)),
+                        job, blob, name);
+}
+
+absl::StatusOr<v1::Recording> AddRecordingOf(Connection& sql, const std::string& owner, int64_t job, int64_t blob,
+                                             const v1::RecordingName& name) {
   if (absl::Status allowed = CheckRecordingName(sql, name); !allowed.ok()) return allowed;
   const absl::StatusOr<std::string> first = GetBlobChunk(sql, blob, 0);
   if (!first.ok()) return first.status();
@@ -73,7 +79,7 @@ absl::StatusOr<v1::Recording> AddRecording(Connection& sql, int64_t job, int64_t
     recording.set_name(fmt::format("{}-{}", name.name(), number));
   }
   recording.set_id(blob);
-  recording.set_owner(std::get<0>(sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job}).at(0)));
+  recording.set_owner(owner);
   *recording.mutable_create_time() = ToTimestamp(Now());
   recording.set_job(job);
   recording.set_size(BlobSize(sql, blob));

@@ -18,6 +18,9 @@ std::string RecordingNameFor(const std::string& file);
 
 // Gives a name to the blob that `job` has written. Call it in the transaction that finishes the job.
 absl::StatusOr<v1::Recording> AddRecording(Connection& sql, int64_t job, int64_t blob, const v1::RecordingName& name);
+// The same for a blob that no job made, if `job` is 0.
+absl::StatusOr<v1::Recording> AddRecordingOf(Connection& sql, const std::string& owner, int64_t job, int64_t blob,
+                                             const v1::RecordingName& name);
 
 // A name that is not found gets a suggestion.
 absl::StatusOr<v1::Recording> GetRecording(Database& database, const std::string& name);

@@ -1,0 +1,220 @@
+#include "live/driver.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/stopwatch.h"
+
+namespace understudy::live {
+namespace {
+
+using simulation::Authority;
+using simulation::Reason;
+
+static_assert(static_cast<int>(Authority::kAutonomy) == v1::Answer::AUTONOMY &&
+              static_cast<int>(Authority::kNobody) == v1::Answer::NOBODY);
+static_assert(static_cast<int>(Reason::kNoInput) == v1::Answer::NO_INPUT &&
+              static_cast<int>(Reason::kTooClose) == v1::Answer::TOO_CLOSE);
+static_assert(static_cast<int>(assist::Phase::kRefused) == v1::Answer::NO_PLAN &&
+              static_cast<int>(assist::Phase::kFinished) == v1::Answer::FINISHED);
+
+// How much later than expected an answer may take effect. The filter allows for an input being held that much longer.
+constexpr double kPeriodsOfGrace = 2;
+// How many periods apart a plan's ticks may be before the answer says so. No real clock keeps exactly to one.
+constexpr double kJitter = 1.5;
+
+bool AreFinite(std::span<const double> values) {
+  return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
+}
+
+void Set(google::protobuf::RepeatedField<double>* field, std::span<const double> values) {
+  field->Assign(values.begin(), values.end());
+}
+
+}  // namespace
+
+Driver::Driver(Parts parts, Metrics& metrics)
+    : parts_(std::move(parts)),
+      metrics_(metrics),
+      intake_(parts_.opened, parts_.own_obstacles),
+      period_(1 / parts_.opened.rate()),
+      given_(parts_.opened.idle_control().begin(), parts_.opened.idle_control().end()) {
+  const int n = parts_.opened.states().size();
+  const int m = parts_.opened.controls().size();
+  const int rows = parts_.most_fallback_rows;
+  idle_ = {.times = {0},
+           .states = std::vector<double>(n),
+           .controls = given_,
+           .gains = std::vector<double>(static_cast<size_t>(m) * n)};
+  fallback_.times.reserve(rows);
+  fallback_.controls.reserve(static_cast<size_t>(rows) * m);
+  reply_.mutable_answer()->mutable_control()->Reserve(m);
+  v1::FeedbackTable& table = *reply_.mutable_answer()->mutable_fallback();
+  table.mutable_times()->Reserve(rows);
+  table.mutable_states()->Reserve(rows * n);
+  table.mutable_controls()->Reserve(rows * m);
+  table.mutable_gains()->Reserve(rows * m * n);
+  fallback_ = idle_;
+  metrics_.streams().Increment();
+}
+
+const v1::DriveReply& Driver::Answer(const v1::Tick& message) {
+  const Stopwatch stopwatch;
+  v1::Answer& answer = *reply_.mutable_answer();
+  answer.Clear();
+  answer.set_sequence(message.sequence());
+  answer.set_time(message.time());
+  Intake::Checked checked = Receive(message);
+  if (!checked.rejected) {
+    if (parts_.follower) Follow(checked, answer);
+    answer.set_fault(checked.fault);
+    answer.set_expires(message.delay() + kPeriodsOfGrace * period_);
+    if (!(parts_.filter ? Arbitrate(checked, message.stop(), answer) : PassPlan(checked.tick, answer))) {
+      checked = {.fault = v1::Answer::BAD_STATE, .rejected = true};
+      Forget();
+    }
+  }
+  if (checked.rejected) Reject(checked.fault, answer);
+  std::ranges::copy(answer.control(), given_.begin());
+  answer.set_decision_seconds(stopwatch.Seconds());
+
+  metrics_.CountAnswer(answer, parts_.filter && !parts_.arbiter);
+  if (parts_.recorder && !checked.rejected) {
+    parts_.recorder->Add(message, checked.tick, intake_.ControlOf(message.applied()), &answer);
+  }
+  return reply_;
+}
+
+void Driver::Skip(const v1::Tick& message) {
+  const Intake::Checked checked = Receive(message);
+  metrics_.CountSuperseded();
+  if (parts_.recorder && !checked.rejected) {
+    parts_.recorder->Add(message, checked.tick, intake_.ControlOf(message.applied()), nullptr);
+  }
+}
+
+v1::EpisodeEnded Driver::EndEpisode(const v1::EndEpisode& end) {
+  intake_.NewEpisode();
+  Forget();
+  if (parts_.follower) parts_.follower->Reset();
+  followed_at_.reset();
+  plan_given_up_ = false;
+  fallback_ = idle_;
+  return parts_.recorder ? parts_.recorder->End(end, intake_.ControlOf(end.applied())) : v1::EpisodeEnded();
+}
+
+Intake::Checked Driver::Receive(const v1::Tick& message) {
+  if (message.missed_deadlines() > missed_deadlines_) {
+    metrics_.CountMissed(message.missed_deadlines() - std::exchange(missed_deadlines_, message.missed_deadlines()));
+  }
+  // Without a filter, the rest of a plan that has begun is the only way to stop.
+  if (message.stop() && (parts_.filter || !followed_at_)) plan_given_up_ = true;
+  Intake::Checked checked = intake_.Check(message);
+  if (!checked.rejected && !parts_.follower) intake_.TakeInput(Span(message.input()), checked);
+  return checked;
+}
+
+void Driver::Follow(Intake::Checked& checked, v1::Answer& answer) {
+  // A plan must not begin while the filter cannot let it run.
+  if (plan_given_up_ || (checked.fault == v1::Answer::OBSTACLES_UNKNOWN && !parts_.unassisted)) return;
+  const double time = checked.tick.time;
+  if (checked.tick.delay > parts_.longest_period * kRounding ||
+      time - followed_at_.value_or(time) > parts_.longest_period * kJitter) {
+    checked.Note(v1::Answer::TOO_SLOW);
+    if (!followed_at_) return;
+  }
+  const assist::Command command = parts_.follower->Follow(time, checked.tick.state);
+  answer.set_phase(static_cast<v1::Answer::Phase>(command.phase));
+  if (command.phase == assist::Phase::kRefused) return checked.Note(v1::Answer::NOT_AT_START);
+  followed_at_ = time;
+  if (command.stray_state >= 0) checked.Note(v1::Answer::OFF_PLAN);
+  intake_.TakeInput(command.control, checked);
+}
+
+bool Driver::Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& answer) {
+  const bool blind = checked.fault == v1::Answer::OBSTACLES_UNKNOWN;
+  simulation::Tick tick = checked.tick;
+  tick.delay = std::max(tick.delay, parts_.least_delay);
+  if (stop || (blind && !parts_.unassisted)) tick.input = {};
+  const auto decide = [&](simulation::Arbiter& arbiter, bool overruled, std::span<const double> input) {
+    simulation::Tick own = tick;
+    own.input = input;
+    if (overruled && own.applied.empty()) own.applied = given_;
+    return arbiter.Decide(own);
+  };
+
+  simulation::Decision decision;
+  if (parts_.arbiter && !tick.input.empty()) {
+    decision = decide(*parts_.arbiter, std::exchange(arbiter_overruled_, false), tick.input);
+    if (!AreFinite(decision.control)) return false;
+    filter_overruled_ = decide(*parts_.filter, filter_overruled_, decision.control).authority != Authority::kHuman;
+  } else {
+    decision = decide(*parts_.filter, std::exchange(filter_overruled_, false), tick.input);
+    arbiter_overruled_ = true;
+  }
+  answer.set_authority(static_cast<v1::Answer::Authority>(decision.authority));
+  answer.set_reason(static_cast<v1::Answer::Reason>(decision.reason));
+  answer.set_clearance(decision.clearance);
+  answer.set_certified(decision.certified && !parts_.arbiter && !blind);
+  Set(answer.mutable_control(), decision.control);  // Before the filter is called again.
+  const assist::Filter::Fallback& fallback = parts_.filter->LastFallback();
+  return Finish(fallback.table, fallback.rest_time, answer);
+}
+
+bool Driver::PassPlan(const simulation::Tick& tick, v1::Answer& answer) {
+  answer.set_clearance(NAN);
+  if (answer.phase() == v1::Answer::NO_PLAN) {
+    answer.set_authority(v1::Answer::AUTONOMY);
+    answer.set_reason(v1::Answer::NO_INPUT);
+    Set(answer.mutable_control(), idle_.controls);
+    return Finish(idle_, 0, answer);
+  }
+  Set(answer.mutable_control(), tick.input);
+  const assist::Follower::Fallback& fallback = parts_.follower->LastFallback();
+  return Finish(fallback.table, fallback.rest_time, answer);
+}
+
+bool Driver::Finish(const assist::FeedbackTable& fallback, double rest_time, v1::Answer& answer) {
+  if (answer.control().size() != given_.size() || !AreFinite(Span(answer.control())) || fallback.times.empty() ||
+      !AreFinite(fallback.times) || !AreFinite(fallback.states) || !AreFinite(fallback.controls) ||
+      !AreFinite(fallback.gains) || !std::isfinite(rest_time)) {
+    return false;
+  }
+  for (int i = 0; i < given_.size(); ++i) answer.set_control(i, intake_.Clip(i, answer.control(i)));
+  v1::FeedbackTable& table = *answer.mutable_fallback();
+  Set(table.mutable_times(), fallback.times);
+  Set(table.mutable_states(), fallback.states);
+  Set(table.mutable_controls(), fallback.controls);
+  Set(table.mutable_gains(), fallback.gains);
+  answer.set_rest_time(rest_time);
+  fallback_.times = fallback.times;
+  fallback_.controls = fallback.controls;
+  rejected_ = 0;
+  return true;
+}
+
+// Nothing in the tick can be trusted, not even its time, so the fallback moves on by one period and has no feedback.
+void Driver::Reject(v1::Answer::Fault fault, v1::Answer& answer) {
+  const size_t row =
+      std::upper_bound(fallback_.times.begin() + 1, fallback_.times.end(), static_cast<double>(++rejected_) * period_) -
+      fallback_.times.begin() - 1;
+  answer.clear_control();
+  for (int i = 0; i < given_.size(); ++i) {
+    answer.add_control(intake_.Clip(i, fallback_.controls[row * given_.size() + i]));
+  }
+  answer.set_authority(v1::Answer::AUTONOMY);
+  answer.set_reason(v1::Answer::REJECTED);
+  answer.set_fault(fault);
+  answer.set_clearance(NAN);
+  answer.set_certified(false);
+  filter_overruled_ = arbiter_overruled_ = true;
+}
+
+void Driver::Forget() {
+  if (parts_.filter) parts_.filter->Reset();
+  if (parts_.arbiter) parts_.arbiter->Reset();
+  filter_overruled_ = arbiter_overruled_ = false;
+}
+
+}  // namespace understudy::live

@@ -1,0 +1,78 @@
+// Answers one robot's ticks, however bad they are.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "assist/filter.h"
+#include "assist/follower.h"
+#include "live/intake.h"
+#include "live/metrics.h"
+#include "live/recorder.h"
+#include "understudy/v1/control.pb.h"
+
+namespace understudy::live {
+
+// A ratio of two times that is above 1 by less than this may be 1.
+inline constexpr double kRounding = 1 + 1e-9;
+
+// For one thread at a time. Once it is made, only EndEpisode allocates, locks or waits.
+class Driver {
+ public:
+  // There is a filter, or a follower, or both.
+  struct Parts {
+    v1::StreamOpened opened;
+    OwnObstacles own_obstacles;
+    std::unique_ptr<assist::Filter> filter;
+    double least_delay = 0;  // To allow for, even if a tick states less.
+    // For another method than the filter, which then only supplies the fallback and acts when there is no input.
+    std::unique_ptr<simulation::Arbiter> arbiter;
+    bool unassisted = false;  // Whether that method is `none`.
+    std::unique_ptr<assist::Follower> follower;
+    double longest_period = 0;  // For which its plan was verified.
+    int most_fallback_rows = assist::kMaxFallbackRows;
+    std::unique_ptr<Recorder> recorder;
+    std::vector<std::shared_ptr<void>> kept;  // For as long as the stream is open.
+  };
+
+  Driver(Parts parts, Metrics& metrics);
+  ~Driver() { metrics_.streams().Decrement(); }
+
+  const v1::StreamOpened& opened() const { return parts_.opened; }
+
+  // Valid until the next call.
+  const v1::DriveReply& Answer(const v1::Tick& message);
+  // For a tick that a newer one has superseded.
+  void Skip(const v1::Tick& message);
+  v1::EpisodeEnded EndEpisode(const v1::EndEpisode& end);
+
+ private:
+  Intake::Checked Receive(const v1::Tick& message);
+  void Follow(Intake::Checked& checked, v1::Answer& answer);
+  // These return false if they could compute no control.
+  bool Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& answer);
+  bool PassPlan(const simulation::Tick& tick, v1::Answer& answer);
+  bool Finish(const assist::FeedbackTable& fallback, double rest_time, v1::Answer& answer);
+  void Reject(v1::Answer::Fault fault, v1::Answer& answer);
+  void Forget();
+
+  Parts parts_;
+  Metrics& metrics_;
+  Intake intake_;
+  double period_;
+  assist::FeedbackTable idle_;
+  v1::DriveReply reply_;
+
+  uint64_t missed_deadlines_ = 0;
+  std::optional<double> followed_at_;  // The time of the plan's last tick, once it has begun.
+  bool plan_given_up_ = false;
+  // The last control given, and whether the filter and the other arbiter believe that they gave another.
+  std::vector<double> given_;
+  bool filter_overruled_ = false;
+  bool arbiter_overruled_ = false;
+  assist::FeedbackTable fallback_;  // The last one given, without its feedback.
+  int64_t rejected_ = 0;            // Ticks since then.
+};
+
+}  // namespace understudy::live

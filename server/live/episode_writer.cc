@@ -1,0 +1,102 @@
+#include "live/episode_writer.h"
+
+#include <spdlog/spdlog.h>
+
+#include <array>
+#include <utility>
+
+#include "store/blobs.h"
+#include "store/recordings.h"
+#include "wire/error.h"
+#include "wire/recording.h"
+
+namespace understudy::live {
+namespace {
+
+constexpr size_t kValuesInRecording = 2 << 20;
+constexpr double kPeriodsInGap = 2.5;
+
+}  // namespace
+
+EpisodeWriter::EpisodeWriter(store::Database& database, model::Scene scene, v1::RecordingName name, std::string owner)
+    : database_(database), scene_(std::move(scene)), name_(std::move(name)), owner_(std::move(owner)) {
+  // The name was free when the stream opened. If it has been taken since, a number is better than a lost episode.
+  if (name_.if_taken() != v1::RecordingName::REPLACE) name_.set_if_taken(v1::RecordingName::NUMBER);
+}
+
+void EpisodeWriter::Add(const RecordedTick& tick) {
+  if (waiting_) {
+    const bool unbroken = AddWaiting(tick);
+    const bool full = rows_->values() >= kValuesInRecording;
+    if (!unbroken || full) rows_->EndEpisode(unbroken ? "continued" : "gap");
+    if (full) Store();
+  }
+  waiting_ = tick;
+}
+
+v1::EpisodeEnded EpisodeWriter::End(const RecordedTick& last, const std::string& outcome) {
+  if (waiting_) {
+    if (AddWaiting(last) && !last.state.empty()) {
+      rows_->Add({.time = last.head.time, .state = last.state});
+      ++unstored_;
+    }
+    rows_->EndEpisode(outcome);
+    Store();
+    waiting_.reset();
+  }
+  return std::exchange(ended_, {});
+}
+
+bool EpisodeWriter::AddWaiting(const RecordedTick& next) {
+  const TickHead& head = waiting_->head;
+  const double interval = next.head.time - head.time;
+  const bool unbroken = next.head.sequence == head.sequence + 1 && !next.applied_before.empty() &&
+                        (next.state.empty() || (interval > 0 && interval * scene_.rate <= kPeriodsInGap));
+  if (!rows_) {
+    rows_.emplace(scene_, std::vector<recording::Column>{{.name = "assist.fallback"},
+                                                         {.name = "assist.fault"},
+                                                         {.name = "assist.delay", .unit = "s"},
+                                                         {.name = "assist.decision_time", .unit = "s"}});
+  }
+  const std::array<double, 4> further = {
+      unbroken ? static_cast<double>(next.head.applied_source == v1::Applied::FALLBACK) : recording::kMissing,
+      static_cast<double>(head.fault), head.delay, head.decision_seconds};
+  rows_->Add({.time = head.time,
+              .state = waiting_->state,
+              .applied = unbroken ? next.applied_before : std::span<const double>(),
+              .asked = waiting_->asked,
+              .obstacles = waiting_->obstacles,
+              .reason = head.reason < 0 ? "superseded" : NameOf(static_cast<simulation::Reason>(head.reason)),
+              .clearance = head.clearance,
+              .certified = head.certified,
+              .further = further});
+  ++unstored_;
+  return unbroken;
+}
+
+void EpisodeWriter::Store() {
+  const recording::Imported made = std::move(*rows_).Finish(name_.name(), "a robot's stream");
+  rows_.reset();
+  std::vector<std::string> chunks;
+  wire::SplitRecording(made.recording, made.summary,
+                       [&](const v1::RecordingPiece& piece) { chunks.push_back(piece.SerializeAsString()); });
+  const auto stored = database_.Write([&](store::Connection& sql) -> absl::StatusOr<v1::Recording> {
+    const int64_t blob = store::CreateBlob(sql, store::kForEver);
+    for (const std::string& chunk : chunks) {
+      if (absl::Status status = store::AppendToBlob(sql, blob, chunk); !status.ok()) return status;
+    }
+    return store::AddRecordingOf(sql, owner_, 0, blob, name_);
+  });
+  const int64_t rows = std::exchange(unstored_, 0);
+  if (stored.ok()) {
+    ended_.add_recordings(stored->name());
+    ended_.set_rows(ended_.rows() + rows);
+    name_.set_if_taken(v1::RecordingName::NUMBER);
+  } else {
+    spdlog::error("{} rows of the recording {} are lost: {}", rows, name_.name(), stored.status().ToString());
+    ended_.set_dropped(ended_.dropped() + rows);
+    *ended_.mutable_error() = wire::ToWire(stored.status());
+  }
+}
+
+}  // namespace understudy::live

@@ -1,0 +1,89 @@
+#include "live/intake.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace understudy::live {
+namespace {
+
+using v1::Answer;
+
+constexpr double kLargestNumber = 1e12;
+constexpr double kLongestDelay = 1;  // Seconds.
+
+bool IsNumber(double value) { return std::abs(value) <= kLargestNumber; }
+
+}  // namespace
+
+bool AreNumbers(std::span<const double> values, size_t count) {
+  return values.size() == count && std::ranges::all_of(values, IsNumber);
+}
+
+Intake::Intake(const v1::StreamOpened& shape, OwnObstacles own)
+    : states_(shape.states().size()),
+      dimensions_(shape.dimensions()),
+      own_(std::move(own)),
+      input_(shape.controls().size()) {
+  for (const v1::Column& control : shape.controls()) {
+    min_.push_back(control.has_min() ? control.min() : -HUGE_VAL);
+    max_.push_back(control.has_max() ? control.max() : HUGE_VAL);
+  }
+  obstacles_.reserve(simulation::kMaxObstacles);
+}
+
+Intake::Checked Intake::Check(const v1::Tick& message) {
+  if (const Answer::Fault fault = Rejection(message); fault != Answer::NO_FAULT) return {fault, true};
+  times_ = {.first = times_ ? times_->first : message.time(), .last = message.time()};
+  Checked checked;
+  if (!message.sees_obstacles()) {
+    own_.AddTo(obstacles_, message.time());
+    if (!own_.AreAll(times_->first)) checked.fault = Answer::OBSTACLES_UNKNOWN;
+  }
+  checked.tick = {
+      .time = message.time(), .state = Span(message.state()), .obstacles = obstacles_, .delay = message.delay()};
+  if (message.applied().source() != v1::Applied::ANSWER) checked.tick.applied = ControlOf(message.applied());
+  return checked;
+}
+
+Answer::Fault Intake::Rejection(const v1::Tick& message) {
+  if (message.sequence() <= sequence_) return Answer::OUT_OF_ORDER;
+  sequence_ = message.sequence();
+  if (!IsNumber(message.time()) || !(message.delay() >= 0 && message.delay() <= kLongestDelay)) return Answer::BAD_TIME;
+  if (times_ && message.time() <= times_->last) return Answer::STALE;
+  if (!AreNumbers(Span(message.state()), states_)) return Answer::BAD_STATE;
+  return ReadObstacles(message) ? Answer::NO_FAULT : Answer::BAD_OBSTACLES;
+}
+
+bool Intake::ReadObstacles(const v1::Tick& message) {
+  obstacles_.clear();
+  if (message.obstacles().size() > (message.sees_obstacles() && dimensions_ > 0 ? simulation::kMaxObstacles : 0)) {
+    return false;
+  }
+  for (const v1::Obstacle& seen : message.obstacles()) {
+    if (!AreNumbers(Span(seen.at()), dimensions_) || !IsNumber(seen.radius()) || seen.radius() < 0 ||
+        !(seen.velocity().empty() || AreNumbers(Span(seen.velocity()), dimensions_))) {
+      return false;
+    }
+    simulation::Obstacle& obstacle = obstacles_.emplace_back(simulation::Obstacle{.radius = seen.radius()});
+    std::ranges::copy(seen.at(), obstacle.at.begin());
+    std::ranges::copy(seen.velocity(), obstacle.velocity.begin());
+  }
+  return true;
+}
+
+void Intake::TakeInput(std::span<const double> input, Checked& checked) {
+  if (input.empty()) return;
+  if (!AreNumbers(input, input_.size())) return checked.Note(Answer::BAD_INPUT);
+  for (int i = 0; i < input_.size(); ++i) input_[i] = Clip(i, input[i]);
+  checked.tick.input = input_;
+  if (!std::ranges::equal(input, input_)) checked.Note(Answer::INPUT_CLIPPED);
+}
+
+std::span<const double> Intake::ControlOf(const v1::Applied& applied) const {
+  return AreNumbers(Span(applied.control()), input_.size()) ? Span(applied.control()) : std::span<const double>();
+}
+
+double Intake::Clip(int control, double value) const { return std::clamp(value, min_[control], max_[control]); }
+
+}  // namespace understudy::live

@@ -1,0 +1,146 @@
+#include "live/streams.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "assist/methods.h"
+#include "jobs/scenes.h"
+#include "store/recordings.h"
+#include "wire/plant.h"
+
+namespace understudy::live {
+namespace {
+
+constexpr size_t kIdleStages = 8;     // Kept for the next stream of their scene.
+constexpr double kLongestBudget = 1;  // Seconds.
+
+assist::MethodOptions OptionsOf(const v1::OpenStream& request) {
+  const bool ilqg = request.method() == v1::OpenStream::MDA_ILQG;
+  return {.autonomy = ilqg ? assist::AutonomyKind::kIlqg : assist::AutonomyKind::kSac,
+          .epsilon = request.has_epsilon() ? std::optional(request.epsilon()) : std::nullopt};
+}
+
+absl::Status CheckRequest(const v1::OpenStream& request, store::Database& database) {
+  if (!request.has_scene() && !request.has_run()) return BadInput({.key = "open"}, "give a scene, or a plan to run");
+  if (!v1::OpenStream::Method_IsValid(request.method())) return BadInput({.key = "method"}, "there is no such method");
+  if (const double budget = request.run().replan_budget(); !(budget >= 0 && budget <= kLongestBudget)) {
+    return BadInput({.key = "replan_budget"}, fmt::format("must be from 0 to {} s", kLongestBudget));
+  }
+  if (!request.has_scene() && request.idle_control().empty()) {
+    return BadInput({.key = "idle_control"}, "without a scene, say what the robot runs until its plan begins");
+  }
+  if (absl::Status status = assist::CheckOptions(OptionsOf(request)); !status.ok()) return status;
+  if (!request.has_record()) return absl::OkStatus();
+  return database.Read([&](store::Connection& sql) { return store::CheckRecordingName(sql, request.record()); });
+}
+
+absl::Status CheckIdleControl(std::span<const double> control, const model::Plant& plant) {
+  if (!AreNumbers(control, plant.controls.size())) {
+    return BadInput({.key = "idle_control"}, fmt::format("must be {} finite numbers", plant.controls.size()));
+  }
+  for (int i = 0; i < control.size(); ++i) {
+    const model::Signal& signal = plant.controls[i];
+    if (control[i] < signal.min || control[i] > signal.max) {
+      return BadInput({.key = "idle_control"},
+                      fmt::format("{} must be from {} to {}", signal.name, signal.min, signal.max));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+struct Streams::Stage {
+  absl::Mutex mutex;
+  std::optional<symbolic::Compiler> compiler ABSL_GUARDED_BY(mutex);
+  std::shared_ptr<const simulation::World> world ABSL_GUARDED_BY(mutex);
+  std::shared_ptr<const assist::Safeguard> safeguard ABSL_GUARDED_BY(mutex);
+};
+
+absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& request, const std::string& owner,
+                                                      const std::function<bool()>& keep_waiting) {
+  store::Database& database = queue_.database();
+  if (absl::Status status = CheckRequest(request, database); !status.ok()) return status;
+  Driver::Parts parts;
+  v1::SceneChoice pinned = request.scene();
+  if (request.has_run()) return absl::UnimplementedError("this server cannot run plans");
+  auto lease = leases_.Take([&]() -> absl::StatusOr<std::vector<Revision>> {
+    std::vector<Revision> used;
+    if (request.has_scene()) {
+      if (absl::Status status = jobs::Pin(database, pinned); !status.ok()) return status;
+      used = {{"scene", pinned.name(), pinned.revision()}, {"plant", pinned.plant().name(), pinned.plant().revision()}};
+    }
+    return used;
+  });
+  if (!lease.ok()) return lease.status();
+  parts.kept.push_back(*std::move(lease));
+
+  const absl::StatusOr<model::Scene> scene = jobs::ReadScene(pinned);
+  if (!scene.ok()) return scene.status();
+  v1::StreamOpened& opened = parts.opened;
+  if (request.has_scene()) {
+    const absl::StatusOr<v1::Registration> registration = jobs::Register(queue_, pinned, owner, keep_waiting);
+    if (!registration.ok()) return registration.status();
+    if (absl::Status status = AddArbiters(request, pinned, *scene, registration->time_scale(), parts); !status.ok()) {
+      return status;
+    }
+    pinned.clear_file();
+    pinned.mutable_plant()->clear_file();
+    *opened.mutable_scene() = pinned;
+  }
+  if (!request.idle_control().empty()) *opened.mutable_idle_control() = request.idle_control();
+  if (absl::Status status = CheckIdleControl(Span(opened.idle_control()), scene->plant); !status.ok()) return status;
+  parts.least_delay = request.lockstep() ? 0 : scene->delay;
+  parts.own_obstacles = OwnObstacles(*scene);
+  *opened.mutable_states() = wire::Columns(scene->plant.states);
+  *opened.mutable_controls() = wire::Columns(scene->plant.controls);
+  opened.set_rate(scene->rate);
+  opened.set_dimensions(scene->dimensions);
+  opened.set_needs_obstacles(!parts.own_obstacles.complete());
+  if (request.has_record()) {
+    parts.recorder =
+        std::make_unique<Recorder>(EpisodeWriter(database, *scene, request.record(), owner), opened, metrics_);
+  }
+  return std::make_unique<Driver>(std::move(parts), metrics_);
+}
+
+std::shared_ptr<Streams::Stage> Streams::StageOf(const v1::SceneChoice& pinned) {
+  const absl::MutexLock lock(&mutex_);
+  std::shared_ptr<Stage>& entry = stages_[{pinned.file().content(), pinned.plant().file().content()}];
+  if (!entry) entry = std::make_shared<Stage>();
+  std::shared_ptr<Stage> stage = entry;
+  const auto idle = [](const auto& other) { return other.second.use_count() == 1; };
+  if (std::ranges::count_if(stages_, idle) > kIdleStages) stages_.erase(std::ranges::find_if(stages_, idle));
+  return stage;
+}
+
+absl::Status Streams::AddArbiters(const v1::OpenStream& request, const v1::SceneChoice& pinned,
+                                  const model::Scene& scene, double time_scale, Driver::Parts& parts) {
+  const std::shared_ptr<Stage> stage = StageOf(pinned);
+  parts.kept.push_back(stage);
+  const absl::MutexLock lock(&stage->mutex);
+  if (!stage->safeguard) {
+    stage->compiler.emplace(symbolic::CompilerOptions{.cache_folder = kernel_cache_});
+    const auto world = simulation::World::Create(scene, *stage->compiler);
+    if (!world.ok()) return world.status();
+    const auto safeguard = assist::Safeguard::Create(*world, time_scale, *stage->compiler);
+    if (!safeguard.ok()) return safeguard.status();
+    stage->world = *world;
+    stage->safeguard = *safeguard;
+  }
+  const Vector& rest = stage->world->rest_control();
+  parts.opened.mutable_idle_control()->Assign(rest.data(), rest.data() + rest.size());
+  parts.filter = std::make_unique<assist::Filter>(stage->safeguard);
+  if (request.method() == v1::OpenStream::FILTER) return absl::OkStatus();
+
+  parts.unassisted = request.method() == v1::OpenStream::NONE;
+  auto arbiter = assist::MakeArbiter(parts.unassisted ? assist::Method::kNone : assist::Method::kMda,
+                                     OptionsOf(request), stage->world, stage->safeguard, *stage->compiler);
+  if (arbiter.ok()) parts.arbiter = *std::move(arbiter);
+  return arbiter.status();
+}
+
+}  // namespace understudy::live

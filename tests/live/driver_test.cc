@@ -1,0 +1,122 @@
+// A tick neither allocates nor takes a lock, whatever is in it. The program counts both by replacing the functions.
+#include "live/driver.h"
+
+#include <dlfcn.h>
+#include <gtest/gtest.h>
+#include <pthread.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <new>
+
+#include "assist/methods.h"
+#include "model/builtin.h"
+#include "wire/plant.h"
+
+namespace {
+thread_local int64_t allocations = 0;
+thread_local int64_t locks = 0;
+}  // namespace
+
+// Sanitizers replace them first.
+#if !__has_feature(address_sanitizer)
+// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier,
+// readability-inconsistent-declaration-parameter-name)
+extern "C" {
+void* __libc_malloc(size_t size);
+void* __libc_memalign(size_t alignment, size_t size);
+void* malloc(size_t size) {
+  ++allocations;
+  return __libc_malloc(size);
+}
+void* aligned_alloc(size_t alignment, size_t size) {
+  ++allocations;
+  return __libc_memalign(alignment, size);
+}
+int pthread_mutex_lock(pthread_mutex_t* mutex) {
+  static const auto next = reinterpret_cast<int (*)(pthread_mutex_t*)>(dlsym(RTLD_NEXT, "pthread_mutex_lock"));
+  ++locks;
+  return next(mutex);
+}
+}
+// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier,
+// readability-inconsistent-declaration-parameter-name)
+#endif
+
+namespace understudy::live {
+namespace {
+
+const Source& Builtin(std::span<const Source> files, const std::string& name) {
+  return *std::ranges::find(files, name, &Source::name);
+}
+
+// A lander that dives at the ground and at more and more obstacles, with every kind of fault now and then.
+v1::Tick TickNumber(int number) {
+  v1::Tick tick;
+  tick.set_sequence(number % 50 == 7 ? 1 : number + 1);
+  tick.set_time(number % 50 == 9 ? 0 : number * 0.02);
+  for (const double value : {-6.0, 6 - number % 100 * 0.05, 0.1, 0.5, number % 100 * -0.05, 0.0}) tick.add_state(value);
+  if (number % 50 == 11) tick.set_state(0, NAN);
+  tick.add_input(number % 50 == 13 ? NAN : 0);
+  tick.add_input(number % 50 == 15 ? 7 : 1);
+  tick.set_delay(number % 50 == 17 ? 1 : number % 3 * 0.02);
+  tick.set_stop(number % 50 == 19);
+  tick.set_sees_obstacles(number % 2 == 0);
+  for (int i = 0; i < number && tick.sees_obstacles(); ++i) {
+    v1::Obstacle& obstacle = *tick.add_obstacles();
+    obstacle.add_at(i * 0.1);
+    obstacle.add_at(3);
+    obstacle.set_radius(0.2);
+  }
+  tick.mutable_applied()->mutable_control()->Resize(2, 0.5);
+  tick.mutable_applied()->set_source(number % 5 == 0 ? v1::Applied::FALLBACK : v1::Applied::ANSWER);
+  return tick;
+}
+
+TEST(Driver, ATickNeitherAllocatesNorLocks) {
+  if (__has_feature(address_sanitizer)) GTEST_SKIP();
+  symbolic::Compiler compiler;
+  const model::Scene scene = *model::ReadScene(Builtin(model::BuiltinScenes(), "lander-gap.yaml"),
+                                               Builtin(model::BuiltinPlants(), "lander.yaml"));
+  const auto world = *simulation::World::Create(scene, compiler);
+  const auto safeguard = *assist::Safeguard::Create(world, 0.64, compiler);
+  std::string folder = std::filesystem::temp_directory_path() / "understudy-XXXXXX";
+  ASSERT_NE(mkdtemp(folder.data()), nullptr);
+  const auto database = *store::Database::Open(folder + "/understudy.db");
+  prometheus::Registry registry;
+  Metrics metrics(registry);
+  v1::RecordingName name;
+  name.set_name("flight");
+
+  for (const assist::Method method : {assist::Method::kFilter, assist::Method::kNone}) {
+    Driver::Parts parts{.own_obstacles = OwnObstacles(scene), .filter = std::make_unique<assist::Filter>(safeguard)};
+    *parts.opened.mutable_states() = wire::Columns(scene.plant.states);
+    *parts.opened.mutable_controls() = wire::Columns(scene.plant.controls);
+    parts.opened.set_rate(scene.rate);
+    parts.opened.set_dimensions(scene.dimensions);
+    parts.opened.mutable_idle_control()->Resize(2, 0);
+    if (method != assist::Method::kFilter) parts.arbiter = *assist::MakeArbiter(method, {}, world, safeguard, compiler);
+    parts.recorder = std::make_unique<Recorder>(EpisodeWriter(*database, scene, name, "tests"), parts.opened, metrics);
+    Driver driver(std::move(parts), metrics);
+
+    for (int number = 0; number < 300; ++number) {
+      const v1::Tick tick = TickNumber(number);
+      allocations = locks = 0;
+      if (number % 50 == 21) {
+        driver.Skip(tick);
+      } else {
+        driver.Answer(tick);
+      }
+      ASSERT_EQ(std::pair(allocations, locks), (std::pair<int64_t, int64_t>())) << "tick " << number;
+    }
+    EXPECT_GT(driver.EndEpisode({}).rows(), 200);
+  }
+  metrics.Publish();
+  EXPECT_GT(allocations, 0) << "so they are counted";
+  EXPECT_GT(locks, 0) << "so they are counted";
+  std::filesystem::remove_all(folder);
+}
+
+}  // namespace
+}  // namespace understudy::live
