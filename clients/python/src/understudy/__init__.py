@@ -7,6 +7,7 @@ result = client.plan("hit-sea.yaml")
 print(result.plans[0].states)
 """
 
+from understudy._duties import Decision
 from understudy._files import Text
 from understudy.client import Client, connect
 from understudy.errors import (
@@ -22,21 +23,27 @@ from understudy.errors import (
 )
 from understudy.jobs import Job
 from understudy.results import Plan
+from understudy.stream import Obstacle, Stream
+from understudy.tracker import Tracker
 from understudy.v1.recordings_pb2 import ImportOptions
 
 __all__ = [
     "AlreadyExists",
     "Cancelled",
     "Client",
+    "Decision",
     "Error",
     "ImportOptions",
     "InvalidInput",
     "Job",
     "NotFound",
+    "Obstacle",
     "Plan",
     "Refused",
     "ResultWarning",
+    "Stream",
     "Text",
+    "Tracker",
     "Unauthenticated",
     "Unavailable",
     "connect",

@@ -78,11 +78,12 @@ class Connection:
         except grpc.RpcError as failure:
             raise self.explain(failure) from None
 
-    def receive(self, method: str, request: Message, reply: type[Reply]) -> Generator[Reply, None, None]:
+    def receive(self, method: str, request: Message) -> Generator[bytes, None, None]:
+        """The replies, still encoded."""
         call: Any = self.channel.unary_stream(f"/understudy.v1.{method}")
         replies = call(request.SerializeToString(), metadata=self.metadata)
         try:
-            yield from map(reply.FromString, replies)
+            yield from replies
         except grpc.RpcError as failure:
             raise self.explain(failure) from None
         finally:
@@ -122,4 +123,5 @@ class Connection:
                 "Start one with 'understudy-server', or set UNDERSTUDY_SERVER to the HOST:PORT of yours.",
                 "SERVER_UNAVAILABLE",
             )
-        return errors.from_message(common_pb2.Error(code=failure.code().value[0], message=failure.details()))
+        code, meaning = failure.code().value
+        return errors.from_message(common_pb2.Error(code=code, message=failure.details() or meaning))

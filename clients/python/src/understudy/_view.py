@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, MutableSequence
+from collections.abc import Callable, Mapping, MutableSequence, Sequence
 from datetime import timezone
+from functools import cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+from google.protobuf.timestamp_pb2 import Timestamp
 from google.protobuf.wrappers_pb2 import BytesValue
 from numpy.typing import ArrayLike, NDArray
 
@@ -19,13 +23,22 @@ Array = NDArray[np.float64]
 _VALUES_TAG = bytes([Matrix.VALUES_FIELD_NUMBER << 3 | 2])
 
 
+def packed_doubles(message: Message, counts: Sequence[int]) -> Array:
+    """The numbers of a message's last fields, which are lists of doubles of these lengths, one after another.
+
+    On the wire each is a tag, a length and little-endian doubles, so no Python float need be made.
+    """
+    message.DiscardUnknownFields()
+    wire = memoryview(message.SerializeToString())
+    fields, end = [], len(wire)
+    for size in [8 * count for count in reversed(counts) if count]:
+        fields.append(wire[end - size : end])
+        end -= 1 + (size.bit_length() + 6) // 7 + size
+    return np.frombuffer(bytearray().join(reversed(fields)), "<f8")
+
+
 def to_array(matrix: Matrix) -> Array:
-    """On the wire a matrix ends with its values as little-endian doubles, so no Python float need be made."""
-    count = len(matrix.values)
-    matrix.DiscardUnknownFields()
-    wire = matrix.SerializeToString()
-    values = np.frombuffer(wire, "<f8", count, len(wire) - 8 * count)
-    return values.astype(np.float64).reshape(matrix.rows, matrix.columns)
+    return packed_doubles(matrix, [len(matrix.values)]).reshape(matrix.rows, matrix.columns)
 
 
 def to_matrix(values: ArrayLike, name: str) -> Matrix:
@@ -61,23 +74,11 @@ class View:
     if not TYPE_CHECKING:  # A type checker must refuse the names that a subclass does not declare.
 
         def __getattr__(self, name):
-            field = name != "proto" and self.proto.DESCRIPTOR.fields_by_name.get(name.removesuffix("_"))
-            if not field:
+            read = name != "proto" and _reader(self.proto.DESCRIPTOR, name)
+            if not read:
                 raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-            value = vars(self)[name] = self._convert(field)
+            value = vars(self)[name] = read(self.proto)
             return value
-
-    def _convert(self, field: FieldDescriptor) -> Any:
-        value = getattr(self.proto, field.name)
-        if isinstance(value, Mapping):
-            assert field.message_type is not None
-            return {key: _item(field.message_type.fields[1], value[key]) for key in sorted(value)}
-        if isinstance(value, MutableSequence):
-            if field.type == field.TYPE_DOUBLE:
-                return np.array(value[:], dtype=np.float64)
-            return [_item(field, item) for item in value]
-        optional = field.containing_oneof is not None or hasattr(value, "ToDatetime")
-        return None if optional and not self.proto.HasField(field.name) else _item(field, value)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.proto.DESCRIPTOR.fields_by_name]
@@ -87,14 +88,36 @@ class View:
         return f"{type(self).__name__}({', '.join([*(f'{name}={getattr(self, name)!r}' for name in shown), '...'])})"
 
 
-def _item(field: FieldDescriptor, value: Any) -> Any:
+@cache
+def _reader(message: Descriptor, name: str) -> Callable[[Any], Any] | None:
+    """What reads a field from such a message, if it has one. Large results have many thousands of each."""
+    field = message.fields_by_name.get(name.removesuffix("_"))
+    if field is None:
+        return None
+    get = attrgetter(field.name)
+    empty = get(GetMessageClass(message)())
+    if isinstance(empty, Mapping):
+        assert field.message_type is not None
+        convert = _converter(field.message_type.fields[1])
+        return lambda proto: {key: convert(get(proto)[key]) for key in sorted(get(proto))}
+    convert = _converter(field)
+    if isinstance(empty, MutableSequence):
+        if field.type == field.TYPE_DOUBLE:
+            return lambda proto: np.array(get(proto)[:], dtype=np.float64)
+        return lambda proto: list(map(convert, get(proto)))
+    if field.containing_oneof is not None or isinstance(empty, Timestamp):
+        return lambda proto: convert(get(proto)) if proto.HasField(field.name) else None
+    return lambda proto: convert(get(proto))
+
+
+def _converter(field: FieldDescriptor) -> Callable[[Any], Any]:
     if field.enum_type is not None:
-        known = field.enum_type.values_by_number.get(value)
-        return str(value) if known is None else known.name.lower()
+        names = {value.number: value.name.lower() for value in field.enum_type.values}
+        return lambda number: names.get(number) or str(number)
     if field.message_type is None:
-        return value
-    if isinstance(value, Matrix):
-        return to_array(value)
-    if field.message_type.full_name == "google.protobuf.Timestamp":
-        return value.ToDatetime(timezone.utc)
-    return View._classes[field.message_type.full_name](value)
+        return lambda value: value
+    if field.message_type is Matrix.DESCRIPTOR:
+        return to_array
+    if field.message_type is Timestamp.DESCRIPTOR:
+        return lambda stamp: stamp.ToDatetime(timezone.utc)
+    return View._classes[field.message_type.full_name]

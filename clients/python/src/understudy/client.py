@@ -4,18 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar, get_args
 
-from typing_extensions import Self
+import numpy as np
+from numpy.typing import ArrayLike
+from typing_extensions import Self, Unpack
 
 from understudy import _requests
 from understudy._connection import Connection
+from understudy._files import File, scene_choice
 from understudy._progress import Progress
+from understudy.errors import InvalidInput
 from understudy.jobs import Job, Jobs, Request
 from understudy.plants import Plants
 from understudy.recordings import Recordings
 from understudy.results import Result
 from understudy.scenes import Scenes
+from understudy.stream import Method, Stream, StreamOptions
+from understudy.v1 import control_pb2, execution_pb2, views
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Result)
@@ -35,6 +41,22 @@ def _starting(build: Callable[Concatenate[Connection, P], Request[R]]) -> Callab
         return starter._jobs.start(build(starter._connection, *args, **kwargs))
 
     return start
+
+
+def _open(scene: File | None, plant: File | None, method: str, idle: ArrayLike | None) -> control_pb2.OpenStream:
+    if method not in get_args(Method):
+        raise InvalidInput(f"the method is {method!r}, but must be one of {get_args(Method)}", "INVALID_INPUT")
+    if scene is None and plant is not None:
+        raise InvalidInput("a plant replaces a scene's, so it needs a scene", "INVALID_INPUT")
+    return control_pb2.OpenStream(
+        scene=None if scene is None else scene_choice(scene, plant),
+        method=method.upper(),
+        idle_control=None if idle is None else np.asarray(idle, dtype=float).ravel().tolist(),
+    )
+
+
+def _plan_choice(job: int | Result, index: int) -> control_pb2.PlanChoice:
+    return control_pb2.PlanChoice(job=job.job if isinstance(job, Result) else job, index=index)
 
 
 class Start:
@@ -70,6 +92,49 @@ class Client:
     identify = _running(_requests.identify)
     import_recording = _running(_requests.import_recording)
     trials = _running(_requests.trials)
+
+    def assist(
+        self,
+        scene: File,
+        method: Method = "filter",
+        *,
+        plant: File | None = None,
+        idle_control: ArrayLike | None = None,
+        **options: Unpack[StreamOptions],
+    ) -> Stream:
+        """Opens a stream that shares control of a robot between its pilot and the server.
+
+        `idle_control` is what the robot runs until the first answer; by default the control that holds it at rest.
+        """
+        return Stream(self._connection, _open(scene, plant, method, idle_control), options)
+
+    def run_plan(
+        self,
+        job: int | Result,
+        index: int = 0,
+        *,
+        idle_control: ArrayLike | None = None,
+        replan_budget: float = 0,
+        scene: File | None = None,
+        method: Method = "filter",
+        plant: File | None = None,
+        **options: Unpack[StreamOptions],
+    ) -> Stream:
+        """Opens a stream on which an executable plan, from the start numbered `index`, takes the pilot's place.
+
+        It begins at the first step that finds the robot at its start. Until then the robot runs `idle_control`, which
+        is required without a scene. With `replan_budget` seconds for each solve, it is planned again at each step.
+        With a scene it runs under that scene's filter.
+        """
+        request = _open(scene, plant, method, idle_control)
+        request.run.plan.CopyFrom(_plan_choice(job, index))
+        request.run.replan_budget = replan_budget
+        return Stream(self._connection, request, options)
+
+    def download_plan(self, job: int | Result, index: int = 0) -> views.ExecutablePlan:
+        """An executable plan, for a `Tracker`. Raises `Refused` if it must not run."""
+        plan = self._connection.call("Control/DownloadPlan", _plan_choice(job, index), execution_pb2.ExecutablePlan)
+        return views.ExecutablePlan(plan)
 
     def close(self) -> None:
         """Jobs and open streams go on."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
@@ -88,19 +89,24 @@ class Jobs:
         return Report(self._connection, job=job)
 
     def _follow(self, method: str, request: Message, known_id: int) -> Any:
-        job, whole, fragments = jobs_pb2.Job(id=known_id), jobs_pb2.JobResult(), []
-        events = self._connection.receive(f"Jobs/{method}", request, jobs_pb2.JobEvent)
+        # Decoding every event into one message joins the result's pieces without copying them.
+        job, merged, fragments = jobs_pb2.Job(id=known_id), jobs_pb2.JobEvent(), []
         try:
-            with closing(events), showing(self._progress) as show:
+            with (
+                closing(self._connection.receive(f"Jobs/{method}", request)) as events,
+                showing(self._progress) as show,
+            ):
                 for event in events:
-                    if event.HasField("job"):
-                        job = event.job
+                    merged.MergeFromString(event)
+                    if merged.HasField("job"):
+                        job = deepcopy(merged.job)
                         show(views.Job(job))
-                    whole.MergeFrom(event.result)
-                    fragments.append(event.fragment)
-                    if event.last_fragment:
-                        whole.MergeFromString(b"".join(fragments))
+                    fragments.append(merged.fragment)
+                    if merged.last_fragment:
+                        merged.result.MergeFromString(b"".join(fragments))
                         fragments.clear()
+                    for name in ("job", "fragment", "last_fragment"):
+                        merged.ClearField(name)
             if job.state != jobs_pb2.Job.SUCCEEDED:
                 raise errors.from_message(job.error)
         except errors.Error as error:
@@ -112,7 +118,7 @@ class Jobs:
                     self.cancel(job.id)
             raise
 
-        result = BY_KIND[job.kind](job.id, whole, self.report(job.id))
+        result = BY_KIND[job.kind](job.id, merged.result, self.report(job.id))
         if not result.succeeded:
             message = f"job {job.id} did not succeed: {' '.join(result.report.verdict.failures)}"
             warnings.warn(message, errors.ResultWarning, stacklevel=4 - bool(known_id))

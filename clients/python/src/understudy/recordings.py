@@ -72,7 +72,8 @@ class Recordings:
 
     def read(self, name: str) -> RecordingData:
         request = recordings_pb2.GetRecordingRequest(name=name)
-        pieces = self._connection.receive("Recordings/ExportRecording", request, recordings_pb2.RecordingPiece)
+        replies = self._connection.receive("Recordings/ExportRecording", request)
+        pieces = map(recordings_pb2.RecordingPiece.FromString, replies)
         summary = views.RecordingSummary(next(pieces).summary)
         values, begins = np.empty((1 + len(summary.columns), summary.rows)), np.zeros(summary.rows, np.int64)
         words: dict[int, Any] = {}

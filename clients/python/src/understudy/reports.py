@@ -47,7 +47,7 @@ class Report:
 
     def _pieces(self, kind: str, **parts: Any) -> Iterator[Any]:
         request = report_pb2.GetReportRequest(**(self._subject | parts))
-        for piece in self._connection.receive("Reports/GetReport", request, report_pb2.ReportPiece):
+        for piece in map(report_pb2.ReportPiece.FromString, self._connection.receive("Reports/GetReport", request)):
             if piece.HasField(kind):
                 yield getattr(piece, kind)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from understudy._view import Array, View
+from understudy._view import Array, View, to_array
 from understudy.reports import Report
 from understudy.v1 import jobs_pb2, views
 
@@ -22,7 +22,7 @@ class Plan(views.Plan, of="understudy.v1.Plan"):
 
     @cached_property
     def gains(self) -> Array:  # type: ignore[override]
-        flat: Array = self._convert(self.proto.DESCRIPTOR.fields_by_name["gains"])
+        flat = to_array(self.proto.gains)
         return flat.reshape(len(flat), self.proto.controls.columns, self.proto.states.columns)
 
     @cached_property
