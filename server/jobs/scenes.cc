@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "assist/registration.h"
 #include "jobs/memo.h"
 #include "jobs/tasks.h"
 #include "store/jobs.h"
@@ -14,7 +15,6 @@
 #include "store/values.h"
 #include "wire/common.h"
 #include "wire/error.h"
-#include "wire/scene.h"
 
 namespace understudy::jobs {
 namespace {
@@ -98,16 +98,6 @@ absl::Status Remember(store::Database& database, const v1::SceneChoice& pinned, 
 }
 
 }  // namespace
-
-absl::StatusOr<RegisteredScene> OpenScene(Queue& queue, v1::SceneChoice choice, const std::string& owner,
-                                          const std::function<bool()>& keep_waiting) {
-  if (absl::Status status = Pin(queue.database(), choice); !status.ok()) return status;
-  absl::StatusOr<model::Scene> scene = ReadScene(choice);
-  if (!scene.ok()) return scene.status();
-  const absl::StatusOr<v1::Registration> registration = Register(queue, choice, owner, keep_waiting);
-  if (!registration.ok()) return registration.status();
-  return RegisteredScene{std::move(choice), *std::move(scene), wire::FromWire(*registration)};
-}
 
 absl::Status Pin(store::Database& database, v1::SceneChoice& scene) {
   if (scene.has_file()) {

@@ -1,4 +1,4 @@
-// The scenes that requests hold, and their registration.
+// The scenes that requests hold, and their registration. To use one: Pin it, ReadScene, and for the filter Register.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -7,23 +7,11 @@
 #include <optional>
 #include <string>
 
-#include "assist/registration.h"
 #include "jobs/queue.h"
 #include "model/scene.h"
 #include "understudy/v1/scenes.pb.h"
 
 namespace understudy::jobs {
-
-struct RegisteredScene {
-  // The scene and its plant, each with its name, its revision (0 for a file of the request) and its file.
-  v1::SceneChoice pinned;
-  model::Scene scene;
-  assist::Registration registration;
-};
-
-// Pin, ReadScene and Register in one. `owner` and `keep_waiting` are as for Register.
-absl::StatusOr<RegisteredScene> OpenScene(Queue& queue, v1::SceneChoice choice, const std::string& owner,
-                                          const std::function<bool()>& keep_waiting = nullptr);
 
 // Copies the names, revisions and files of the scene and its plant into the choice, which then needs no store.
 absl::Status Pin(store::Database& database, v1::SceneChoice& scene);

@@ -11,14 +11,12 @@
 #include "base/stopwatch.h"
 #include "jobs/blob_link.h"
 #include "jobs/scenes.h"
-#include "model/limits.h"
 #include "simulation/normal_stream.h"
 #include "simulation/pilots.h"
 #include "simulation/recorder.h"
 #include "simulation/sketch.h"
 #include "store/recordings.h"
 #include "wire/common.h"
-#include "wire/plant.h"
 #include "wire/recording.h"
 #include "wire/trials.h"
 
@@ -31,6 +29,7 @@ constexpr int64_t kMostRecordedValues = 100'000'000;
 constexpr int64_t kLeastTicksInPart = 10'000;
 constexpr int64_t kMostTicksInPart = 500'000;
 constexpr int64_t kMostParts = 1000;
+constexpr int64_t kMostBytesInParts = 64 << 20;  // Each holds a copy of the files.
 
 int64_t MostTicks(const model::Scene& scene) { return std::llround(scene.time_limit * scene.rate); }
 
@@ -49,7 +48,8 @@ std::vector<store::NewPart> Split(v1::JobRequest request, const model::Scene& sc
   const int64_t episodes = request.trials().options().episodes();
   const int64_t ticks = episodes * MostTicks(scene);
   const int64_t wanted = std::max(std::min<int64_t>(workers, ticks / kLeastTicksInPart), ticks / kMostTicksInPart);
-  const int64_t count = std::min({wanted, episodes, kMostParts});
+  const int64_t count =
+      std::min({wanted, episodes, kMostParts, kMostBytesInParts / static_cast<int64_t>(request.ByteSizeLong())});
   std::vector<store::NewPart> parts;
   if (count <= 1 || request.trials().has_record()) return parts;
   for (int64_t i = 0; i < count; ++i) {

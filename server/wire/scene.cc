@@ -43,12 +43,4 @@ v1::Registration ToWire(const assist::Registration& registration) {
   return message;
 }
 
-assist::Registration FromWire(const v1::Registration& registration) {
-  return {.time_scale = registration.time_scale(),
-          .episodes = registration.episodes(),
-          .least_clearance = registration.least_clearance(),
-          .uncertified = registration.uncertified(),
-          .warnings = {registration.warnings().begin(), registration.warnings().end()}};
-}
-
 }  // namespace understudy::wire

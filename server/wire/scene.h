@@ -13,6 +13,5 @@ absl::StatusOr<v1::Scene> DescribeScene(const Source& file);
 v1::Scene::Details DetailsOf(const model::Scene& scene);
 
 v1::Registration ToWire(const assist::Registration& registration);
-assist::Registration FromWire(const v1::Registration& registration);
 
 }  // namespace understudy::wire

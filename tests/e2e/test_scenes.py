@@ -112,6 +112,16 @@ def test_callers_share_one_rehearsal_that_waits_for_no_busy_worker(server):
     wait_for(lambda: server.workers() == [worker])
 
 
+def test_a_server_without_workers_registers_and_refuses_a_plant_that_cannot_rest(start_server):
+    server = start_server(workers=0)
+    assert check(server, track()).registration.time_scale > 0
+    falling = track()
+    falling.plant.file.CopyFrom(source(SLED.replace("gain*u - drag*v", "gain*u - 10")))
+    with refused("INVALID_ARGUMENT", "SCENE_REFUSED", file="track.yaml") as failure:
+        check(server, falling)
+    assert "rest" in failure.message
+
+
 def test_a_cancelled_rehearsal_is_not_taken_for_a_refusal(server):
     scene = api.SceneChoice(name="quadrotor-room")
     with ThreadPoolExecutor(1) as pool:
