@@ -17,6 +17,7 @@ target_include_directories(client_test PRIVATE ${PROJECT_SOURCE_DIR}/clients)
 understudy_test(live understudy_live)
 # gRPC adds -pthread, which the precompiled headers were made without.
 set_target_properties(client_test live_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON UNITY_BUILD ON)
+understudy_test(assist understudy_assist)
 understudy_test(identification understudy_identification)
 understudy_test(model understudy_model)
 understudy_test(recording understudy_recording ${MATIO_LIBRARY})

@@ -52,6 +52,7 @@ struct TransferOptions {
   std::vector<std::string> terms;
   std::vector<std::string> parameters;
   std::optional<double> time_scale;
+  bool executable = false;
 };
 
 // Lists are split at commas, so a piece with no '=' is the rest of an expression such as max(a, b).
@@ -92,6 +93,7 @@ void AddTransferCommand(Command& program) {
                  "The learner's version of a cost term, of NAME.final or NAME.running, or of a constraint");
   command.Option("--time-scale", "X", options.time_scale, "The learner takes X times as long");
   command.Option("--to-set", "NAME=X,...", options.parameters, "Change the learner's parameters");
+  command.Flag("--executable", options.executable, kExecutableHelp);
   options.learn.AddTo(command);
   command.Does([&](Session& session) {
     if (options.to.empty()) throw UsageFailure("say which plant to transfer to, with --to PLANT");
@@ -101,6 +103,7 @@ void AddTransferCommand(Command& program) {
     ReadTerms(options.terms, *transfer.mutable_terms());
     ReadAssignments(options.parameters, *transfer.mutable_parameters());
     if (options.time_scale) transfer.set_time_scale(*options.time_scale);
+    transfer.set_executable(options.executable);
     *transfer.mutable_learn() = options.learn.Read(session);
     return RunJob(session, std::move(request), options.learn.job);
   });

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/within.h"
+#include "jobs/executables.h"
 #include "jobs/recordings.h"
 #include "jobs/tasks.h"
 #include "model/carry.h"
@@ -80,11 +81,10 @@ absl::StatusOr<learning::Learnt> Learn(const v1::LearnRequest& request, const Le
   return learnt;
 }
 
-v1::PlanResult PlansOf(model::Task learner, const Vector& weights, const transfer::Transferred& transferred) {
+v1::PlanResult PlansOf(model::Task learner, const transfer::Transferred& transferred) {
   const std::vector<planning::Plan>& plans = transferred.planned.plans;
   learner.duration = transferred.durations[0];
   learner.steps = static_cast<int>(plans[0].controls.rows());
-  for (int i = 0; i < weights.size(); ++i) learner.costs[i].weight = weights[i];
   v1::PlanResult result = wire::DescribeTask(learner);
   *result.mutable_options() = wire::ToWire(planning::PlanOptions());
   for (size_t i = 0; i < plans.size(); ++i) *result.add_plans() = wire::ToWire(plans[i], transferred.durations[i]);
@@ -107,10 +107,14 @@ absl::StatusOr<v1::JobResult> RunLearn(const v1::JobRequest& request, const RunC
   return result;
 }
 
-absl::StatusOr<std::vector<store::NewPart>> PrepareTransfer(v1::JobRequest& request, const PrepareContext&) {
-  const absl::StatusOr<Lesson> lesson = Read(request.transfer().learn());
+absl::StatusOr<model::Task> ReadLearner(const v1::TransferRequest& request) {
+  const absl::StatusOr<Lesson> lesson = Read(request.learn());
   if (!lesson.ok()) return lesson.status();
-  if (const auto learner = ReadLearner(request.transfer(), lesson->expert); !learner.ok()) return learner.status();
+  return ReadLearner(request, lesson->expert);
+}
+
+absl::StatusOr<std::vector<store::NewPart>> PrepareTransfer(v1::JobRequest& request, const PrepareContext&) {
+  if (const auto learner = ReadLearner(request.transfer()); !learner.ok()) return learner.status();
   return std::vector<store::NewPart>();
 }
 
@@ -118,22 +122,28 @@ absl::StatusOr<v1::JobResult> RunTransfer(const v1::JobRequest& request, const R
   const v1::TransferRequest& asked = request.transfer();
   const absl::StatusOr<Lesson> lesson = Read(asked.learn());
   if (!lesson.ok()) return lesson.status();
-  const absl::StatusOr<model::Task> learner = ReadLearner(asked, lesson->expert);
+  absl::StatusOr<model::Task> learner = ReadLearner(asked, lesson->expert);
   if (!learner.ok()) return learner.status();
   v1::JobResult result;
   const absl::StatusOr<learning::Learnt> learnt =
       Learn(asked.learn(), *lesson, context, Within(context.observer, 0, 0.5), result);
   if (!learnt.ok()) return learnt.status();
-  const absl::StatusOr<transfer::Transferred> transferred =
-      transfer::Transfer(lesson->expert, *learnt, *learner, context.compiler, Within(context.observer, 0.5, 1));
+  const double planned_share = asked.executable() ? 0.6 : 1;
+  const absl::StatusOr<transfer::Transferred> transferred = transfer::Transfer(
+      lesson->expert, *learnt, *learner, context.compiler, Within(context.observer, 0.5, planned_share));
   if (!transferred.ok()) return transferred.status();
 
-  *result.mutable_plan() = PlansOf(*learner, learnt->weights, *transferred);
+  for (int i = 0; i < learnt->weights.size(); ++i) learner->costs[i].weight = learnt->weights[i];
+  *result.mutable_plan() = PlansOf(*learner, *transferred);
   *result.mutable_transfer() = wire::ToWire(*transferred);
   result.mutable_transfer()->set_learner(asked.to().name());
   result.mutable_transfer()->set_learner_revision(asked.to().revision());
   result.mutable_timing()->set_solve_seconds(learnt->seconds + transferred->planned.solve_seconds);
   result.mutable_timing()->set_check_seconds(transferred->planned.check_seconds);
+  if (!asked.executable()) return result;
+  const absl::Status status = MakeExecutable(*learner, transferred->planned.plans, {}, context.compiler,
+                                             Within(context.observer, planned_share, 1), result);
+  if (!status.ok()) return status;
   return result;
 }
 

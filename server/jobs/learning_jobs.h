@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jobs/kinds.h"
+#include "model/task.h"
 
 namespace understudy::jobs {
 
@@ -10,6 +11,9 @@ absl::StatusOr<v1::JobResult> RunLearn(const v1::JobRequest& request, const RunC
 
 absl::StatusOr<std::vector<store::NewPart>> PrepareTransfer(v1::JobRequest& request, const PrepareContext& context);
 absl::StatusOr<v1::JobResult> RunTransfer(const v1::JobRequest& request, const RunContext& context);
+
+// The goal as the learner has it, without the learnt weights.
+absl::StatusOr<model::Task> ReadLearner(const v1::TransferRequest& request);
 
 // If one of these jobs has succeeded, puts every iteration's weights from its result into its progress.
 absl::Status AddFinalWeights(store::Database& database, v1::Job& job);

@@ -7,6 +7,7 @@
 
 #include "base/stopwatch.h"
 #include "base/within.h"
+#include "jobs/executables.h"
 #include "jobs/tasks.h"
 #include "model/limits.h"
 #include "planning/plan_task.h"
@@ -25,6 +26,10 @@ constexpr int64_t kNumbersInPart = 2 << 20;
 constexpr int64_t kLeastStartsToShare = 32;
 // Planning a start costs about as much as this many roll-outs.
 constexpr int64_t kRolloutsInPlan = 50;
+// For progress: the share of the work on executable plans that goes into the plain ones.
+constexpr double kPlainShare = 0.1;
+// An executable plan is as large as a plain one with this many kept roll-outs at most, and as much work as this many.
+constexpr simulation::RolloutOptions kLikeExecutable = {.rollouts = 1000, .keep = 20};
 
 struct Inputs {
   model::Task task;
@@ -108,10 +113,15 @@ std::vector<store::NewPart> Split(const v1::PlanRequest& request, const Inputs& 
   return parts;
 }
 
-absl::StatusOr<planning::PlannedTask> Plan(const Inputs& inputs, const RunContext& context, const Observer& observer) {
+planning::PlanOptions OptionsOfPart(const Inputs& inputs, const RunContext& context) {
   planning::PlanOptions options = inputs.options;
   options.time_budget = std::max(options.time_budget / context.part.count, absl::Nanoseconds(1));
-  return planning::PlanTask(inputs.task, options, inputs.warm_starts, context.compiler, observer);
+  return options;
+}
+
+absl::StatusOr<planning::PlannedTask> Plan(const Inputs& inputs, const RunContext& context, const Observer& observer) {
+  return planning::PlanTask(inputs.task, OptionsOfPart(inputs, context), inputs.warm_starts, context.compiler,
+                            observer);
 }
 
 v1::JobResult Report(const Inputs& inputs, const planning::PlannedTask& planned, const RunContext& context) {
@@ -131,7 +141,15 @@ v1::JobResult Report(const Inputs& inputs, const planning::PlannedTask& planned,
 absl::StatusOr<std::vector<store::NewPart>> PreparePlan(v1::JobRequest& request, const PrepareContext& context) {
   const absl::StatusOr<Inputs> inputs = Complete(*request.mutable_plan(), context.database);
   if (!inputs.ok()) return inputs.status();
-  return Split(request.plan(), *inputs, {.rollouts = 0}, context.workers, [](const v1::PlanRequest& share) {
+  const simulation::RolloutOptions like =
+      request.plan().executable() ? kLikeExecutable : simulation::RolloutOptions{.rollouts = 0};
+  if (like.keep > 0 &&
+      NumbersInStart(inputs->task, like.keep) > model::kMaxResultNumbers / inputs->task.starts.rows()) {
+    return BadInput({.key = "executable"},
+                    fmt::format("the result could be over the limit of {} numbers; give fewer starts or steps",
+                                model::kMaxResultNumbers));
+  }
+  return Split(request.plan(), *inputs, like, context.workers, [](const v1::PlanRequest& share) {
     v1::JobRequest part;
     *part.mutable_plan() = share;
     return part;
@@ -141,13 +159,21 @@ absl::StatusOr<std::vector<store::NewPart>> PreparePlan(v1::JobRequest& request,
 absl::StatusOr<v1::JobResult> RunPlan(const v1::JobRequest& request, const RunContext& context) {
   const absl::StatusOr<Inputs> inputs = Read(request.plan());
   if (!inputs.ok()) return inputs.status();
-  const absl::StatusOr<planning::PlannedTask> planned = Plan(*inputs, context, context.observer);
+  const bool executable = request.plan().executable();
+  const absl::StatusOr<planning::PlannedTask> planned =
+      Plan(*inputs, context, Within(context.observer, 0, executable ? kPlainShare : 1));
   if (!planned.ok()) return planned.status();
-  return Report(*inputs, *planned, context);
+  v1::JobResult result = Report(*inputs, *planned, context);
+  if (!executable) return result;
+  const absl::Status status = MakeExecutable(inputs->task, planned->plans, OptionsOfPart(*inputs, context),
+                                             context.compiler, Within(context.observer, kPlainShare, 1), result);
+  if (!status.ok()) return status;
+  return result;
 }
 
 absl::StatusOr<std::vector<store::NewPart>> PrepareSimulate(v1::JobRequest& request, const PrepareContext& context) {
   v1::SimulateRequest& simulate = *request.mutable_simulate();
+  if (simulate.plan().executable()) return BadInput({.key = "executable"}, "is for `plan`, not for `simulate`");
   const absl::StatusOr<Inputs> inputs = Complete(*simulate.mutable_plan(), context.database);
   if (!inputs.ok()) return inputs.status();
   const simulation::RolloutOptions options = wire::FromWire(simulate.options());

@@ -85,7 +85,10 @@ std::optional<v1::JobResult> PieceJoiner::Add(v1::JobEvent event) {
 void DropArrays(v1::JobResult& result) {
   Walk(result, [](Message& message) {
     for (const FieldDescriptor* field : MessageFields(message)) {
-      if (field->message_type() == v1::Matrix::descriptor()) message.GetReflection()->ClearField(&message, field);
+      const google::protobuf::Descriptor* type = field->message_type();
+      if (type == v1::Matrix::descriptor() || type == v1::FeedbackTable::descriptor()) {
+        message.GetReflection()->ClearField(&message, field);
+      }
     }
     return true;
   });

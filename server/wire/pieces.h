@@ -25,7 +25,7 @@ class PieceJoiner {
   std::string pending_;
 };
 
-// Clears every field of the type Matrix.
+// Clears every field of the type Matrix or FeedbackTable.
 void DropArrays(v1::JobResult& result);
 
 }  // namespace understudy::wire

@@ -11,6 +11,7 @@
 #include "report/transfer_report.h"
 #include "wire/pieces.h"
 #include "wire/recording.h"
+#include "wire/report_execution.h"
 #include "wire/stored.h"
 
 namespace understudy::wire {
@@ -78,6 +79,8 @@ class LearningReporter final : public Reporter {
     for (const v1::Plan& message : piece.plan().plans()) {
       if (!plans_) plans_.emplace(LayoutOf(result_.plan()), TermsOf(result_.plan()), false);
       plans_->Add(Stored(message));
+      if (!executions_) executions_.emplace(result_.plan());
+      executions_->Add(message);
       Record(result_.plan(), message);
     }
     for (const v1::LearnResult::Reproduction& message : piece.learn().reproductions()) {
@@ -100,6 +103,7 @@ class LearningReporter final : public Reporter {
       const report::Report plans = plans_->Finish(result_.timing().solve_seconds() - learning.seconds);
       report::AddTransfer(learning, StoredTransfer(result_), plans.verdict, wanted_.figures, report);
     }
+    if (executions_) executions_->Extend(report);
     return report;
   }
 
@@ -116,6 +120,7 @@ class LearningReporter final : public Reporter {
   v1::JobResult result_;
   int demonstrations_ = 0;
   std::optional<report::PlanReport> plans_;
+  std::optional<ExecutionReport> executions_;
   std::optional<report::RecordingCsv> csv_;
 };
 

@@ -6,6 +6,7 @@
 #include "report/plan_report.h"
 #include "report/simulation_report.h"
 #include "wire/pieces.h"
+#include "wire/report_execution.h"
 #include "wire/stored.h"
 
 namespace understudy::wire {
@@ -29,7 +30,8 @@ class PlanningReporter : public Reporter {
       : wanted_(std::move(wanted)),
         layout_(LayoutOf(head.plan())),
         solve_seconds_(head.timing().solve_seconds()),
-        plans_(layout_, TermsOf(head.plan()), wanted_.figures) {
+        plans_(layout_, TermsOf(head.plan()), wanted_.figures),
+        executions_(head.plan()) {
     if (head.has_simulate()) simulation_.emplace(layout_, head.simulate().options().rollouts(), wanted_.figures);
     if (wanted_.recording_csv) csv_.emplace(layout_);
   }
@@ -38,6 +40,7 @@ class PlanningReporter : public Reporter {
     for (const v1::Plan& message : piece.plan().plans()) {
       const planning::Plan plan = Stored(message);
       plans_.Add(plan);
+      executions_.Add(message);
       simulation_ ? simulation_->AddPlan(plan) : Record({plan.states, plan.controls, plan.outputs});
     }
     if (!simulation_) return;
@@ -55,6 +58,7 @@ class PlanningReporter : public Reporter {
     }
     if (csv_) wanted_.recording_csv(csv_->Take());
     report::Report report = plans_.Finish(solve_seconds_);
+    executions_.Extend(report);
     if (simulation_) simulation_->Extend(report);
     return report;
   }
@@ -70,6 +74,7 @@ class PlanningReporter : public Reporter {
   report::Layout layout_;
   double solve_seconds_;
   report::PlanReport plans_;
+  ExecutionReport executions_;
   std::optional<report::SimulationReport> simulation_;
   std::optional<report::RecordingCsv> csv_;
 };
