@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "assist/demon.h"
 #include "assist/filter.h"
 
 namespace understudy::assist {
@@ -48,10 +49,18 @@ absl::Status CheckOptions(const MethodOptions& options) {
 absl::StatusOr<std::unique_ptr<simulation::Arbiter>> MakeArbiter(Method method, const MethodOptions& options,
                                                                  std::shared_ptr<const simulation::World> world,
                                                                  std::shared_ptr<const Safeguard> safeguard,
-                                                                 symbolic::Compiler& /*compiler*/) {
+                                                                 symbolic::Compiler& compiler) {
   if (absl::Status status = CheckOptions(options); !status.ok()) return status;
   if (method == Method::kNone) return std::make_unique<Unassisted>(std::move(world));
-  if (method == Method::kMda) return absl::UnimplementedError("mda is not available");
+  if (method == Method::kMda) {
+    const Tuning tuning;
+    absl::StatusOr<std::unique_ptr<Autonomy>> autonomy = options.autonomy == AutonomyKind::kSac
+                                                             ? MakeSac(*world, tuning, compiler)
+                                                             : MakeRecedingIlqg(*world, tuning, compiler);
+    if (!autonomy.ok()) return autonomy.status();
+    const double epsilon = options.epsilon.value_or(DistanceOf(*world, tuning.epsilon));
+    return std::make_unique<Demon>(std::move(world), *std::move(autonomy), epsilon);
+  }
   if (!safeguard) return absl::FailedPreconditionError("the filter needs a registered scene");
   return std::make_unique<Filter>(std::move(safeguard));
 }
