@@ -17,6 +17,9 @@ constexpr std::array<Shape, 6> kShapes = {{{1, 1}, {1, 2}, {1, 0.5}, {1, 4}, {0.
 // The remembered backup, a plain stop, then the escapes.
 constexpr int kFirstEscape = 2;
 
+// When nothing is certified, what matters is the escape that the plant can really make.
+constexpr double kDesperateAuthority = 0.9;
+
 }  // namespace
 
 BackupSearch::BackupSearch(const Safeguard& guard, Lookahead& lookahead)
@@ -83,7 +86,7 @@ int BackupSearch::FirstCertified(const Lookahead::Mark& mark) {
 }
 
 int BackupSearch::LeastShortfall(const Lookahead::Mark& mark, double& least) {
-  lookahead_.Begin(mark, pointers_);
+  lookahead_.Begin(mark, pointers_, kDesperateAuthority);
   int best = -1;
   bool any_hope = true;
   for (int k = 1; any_hope; ++k) {

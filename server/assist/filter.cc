@@ -80,7 +80,7 @@ simulation::Decision Filter::Decide(const simulation::Tick& tick) {
   decision.certified = search_.Find(answered_, Effort::kDesperate, backup_);
   decision.reason = tick.input.empty() ? Reason::kNoInput : Reason::kUnsafe;
   if (!decision.certified) decision.reason = Reason::kNoBackup;
-  lookahead_.Begin(answered_, std::array<const Backup*, 1>{&backup_});
+  lookahead_.Begin(answered_, std::array<const Backup*, 1>{&backup_}, /*authority=*/1);
   lookahead_.Control(answer);
   for (size_t j = 0; j < answer.size(); ++j) {
     const model::Signal& control = guard_->world().scene().plant.controls[j];

@@ -8,8 +8,6 @@
 namespace understudy::assist {
 namespace {
 
-// Backups are rehearsed with this share of the control that trim leaves. The rest is kept for errors of the model.
-constexpr double kAuthority = 0.6;
 constexpr double kRamp = 2;  // Time scales, after which the whole margin is required.
 constexpr int kMostHeldSteps = 200;
 
@@ -28,7 +26,6 @@ Lookahead::Lookahead(const Safeguard& guard)
       control_(ArrayFor(BackupKernel::kControl, 4)),
       cells_(lanes(), guard.world().family().home),
       turns_(lanes() * axes_) {
-  settings_.Broadcast(0, Setting::kAuthority, kAuthority);
   settings_.Broadcast(0, Setting::kMargin, guard.margin);
   settings_.Broadcast(0, Setting::kRamp, kRamp * guard.time_scale);
   for (int i = 0; i < guard.tolerances.size(); ++i)
@@ -75,7 +72,8 @@ size_t Lookahead::CellAt(const Mark& mark) {
   return guard_.world().family().Locate(&mark.at(Run::kState, 0), lanes(), turns_);
 }
 
-void Lookahead::Begin(const Mark& mark, std::span<const Backup* const> backups) {
+void Lookahead::Begin(const Mark& mark, std::span<const Backup* const> backups, double authority) {
+  settings_.Broadcast(0, Setting::kAuthority, authority);
   std::copy_n(mark.row(), run_.slots() * lanes(), run_.row());
   settings_.Broadcast(0, Setting::kStep, guard_.step);
   manoeuvres_.Broadcast(0, Manoeuvre::kHeld, 0);
@@ -115,10 +113,8 @@ void Lookahead::Step() {
 }
 
 void Lookahead::Control(std::span<double> control) {
-  settings_.Broadcast(0, Setting::kAuthority, 1);
   kernel(BackupKernel::kControl)(constants_.row(), settings_.row(), law_.row(), manoeuvres_.row(), run_.row(),
                                  control_.row());
-  settings_.Broadcast(0, Setting::kAuthority, kAuthority);
   control_.Get(0, 0, 0, control);
 }
 

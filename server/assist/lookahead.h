@@ -10,6 +10,9 @@
 
 namespace understudy::assist {
 
+// Backups are certified with this share of the control that trim leaves. The rest is kept for errors of the model.
+inline constexpr double kCertifiedAuthority = 0.6;
+
 // A push on top of the stop law, for a while. With no duration, it is a plain stop.
 struct Backup {
   Vector push;
@@ -34,13 +37,13 @@ class Lookahead {
   size_t CellAt(const Mark& mark);
 
   // Sets up backups from the mark, which Step then runs. Lanes that are not given one repeat the first lane's.
-  void Begin(const Mark& mark, std::span<const Backup* const> backups);
+  void Begin(const Mark& mark, std::span<const Backup* const> backups, double authority = kCertifiedAuthority);
   void Step();
   int64_t steps() const { return steps_; }  // Ever taken.
   bool Any(int slot) const { return run_.Any(slot); }
   double Result(int slot, int lane) const { return run_.at(slot, lane); }
 
-  // The first lane's control now, with full authority.
+  // The first lane's control now.
   void Control(std::span<double> control);
 
  private:

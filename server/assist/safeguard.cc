@@ -17,6 +17,9 @@ using simulation::RestFamily;
 using simulation::World;
 
 constexpr int kLeastHeldTicks = 4;
+// Time scales. A shorter hold changes fewer ticks, but at 0.2 a reckless lander is sometimes cornered by an obstacle.
+constexpr double kHold = 0.25;
+constexpr double kStepsInTimeScale = 3;
 constexpr double kHorizon = 20;  // Time scales.
 constexpr int kMostSteps = 400;
 constexpr double kNoiseDeviations = 3;
@@ -80,7 +83,7 @@ absl::StatusOr<std::shared_ptr<const Safeguard>> Safeguard::Create(std::shared_p
   auto guard = std::make_shared<Safeguard>();
   guard->program_ = *std::move(program);
   guard->time_scale = time_scale;
-  guard->hold = std::max(kLeastHeldTicks / scene.rate, time_scale * 0.25);
+  guard->hold = std::max(kLeastHeldTicks / scene.rate, time_scale * kHold);
 
   for (const simulation::Trim& trim : family.cells) {
     const simulation::Regulator regulator(family, trim, time_scale, 1 / scene.rate);
@@ -93,7 +96,7 @@ absl::StatusOr<std::shared_ptr<const Safeguard>> Safeguard::Create(std::shared_p
     return BadInput({scene.file, 0, "plant"}, fmt::format("no feedback brings '{}' to a stop", scene.plant.name));
   }
   const double fastest = std::max(radius, simulation::Spectrum(home.a).first);
-  guard->step = std::min(time_scale / 3, 1 / fastest);
+  guard->step = std::min(time_scale / kStepsInTimeScale, 1 / fastest);
   guard->most_steps =
       static_cast<int>(std::min<double>(std::max(kHorizon * time_scale, -8 / growth) / guard->step, kMostSteps));
 
