@@ -16,6 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from understudy.v1 import views
 
 _COLUMNS = 3
+_NEAR = 0.25  # A limit is shown if it lies within this share of the data's range.
 _STYLES: dict[str, dict[str, Any]] = {"solid": {}, "faint": {"alpha": 0.3}, "dashed": {"linestyle": "--"}}
 
 
@@ -43,7 +44,11 @@ def _draw_panel(axes: Axes, panel: views.Figure_Panel) -> None:
     for series in panel.series:
         if not series.outlier:
             legend.setdefault(series.label, _draw_series(axes, series, bars))
-    if legend:  # Neither outliers nor limits may stretch the axes.
+    if legend:  # Neither outliers nor distant limits may stretch the axes.
+        low, high = axes.get_ylim()
+        reach = _NEAR * (high - low)
+        axes.update_datalim([(0, y) for y in panel.limits if low - reach <= y <= high + reach], updatex=False)
+        axes.autoscale_view()
         axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
     for series in outliers:
         legend.setdefault(series.label, _draw_series(axes, series, bars))

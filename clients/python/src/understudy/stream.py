@@ -29,7 +29,7 @@ Method = Literal["filter", "none", "mda", "mda_ilqg"]
 
 # In seconds.
 _LONGEST_DELAY = 1.0
-_RESERVE = 400e-6  # Of a step, for waking up and for the fallback.
+_RESERVE = 2e-3  # Of a step, for waking up and for the fallback; at most a quarter of it.
 
 # One more than the server takes, so that it rejects the tick and the tick stays small.
 _TOO_MANY_NUMBERS = 65
