@@ -36,7 +36,7 @@ class Tracer {
   symbolic::ProgramSource Trace() const {
     const Exprs obstacle = graph_.Variables(kObstacleSlots);
     const Exprs centres = Geometry(scene_, eq_, eq_.x, Clock(0)).centres;
-    const Exprs control = Control(eq_.x, Select(manoeuvre_[Manoeuvre::kUntil] > run_[Run::kTime], 1, 0));
+    const Exprs control = Control(eq_.x, Select(manoeuvre_[Manoeuvre::kUntil] > run_[Run::kTime], 1, 0)).first;
     return {eq_.parameters,
             {{{settings_}, {run_, Join({std::span(run_).first(Run::kState), eq_.x, centres, centres})}},
              {{settings_}, {law_}, {manoeuvre_}, {run_, Move()}},
@@ -62,22 +62,26 @@ class Tracer {
     return errors;
   }
 
-  Exprs Control(const Exprs& state, Expr pushing) const {
+  // Also says whether every control is at the end of its authority.
+  std::pair<Exprs, Expr> Control(const Exprs& state, Expr pushing) const {
     const Exprs errors = Errors(state);
     const std::span<const Expr> gains = std::span(law_).last(m_ * motions_);
     Exprs trim(m_);
     for (size_t j = 0; j < m_; ++j) trim[j] = TrimAt(motions_ + j, state);
     trim = eq_.Clip(trim);
     Exprs control(m_);
+    Expr strained = !manoeuvre_[Manoeuvre::kHeld];
     for (size_t j = 0; j < m_; ++j) {
       const model::Signal& signal = scene_.plant.controls[j];
       const Expr push = manoeuvre_[Manoeuvre::kPush + j];
-      Expr change = Dot(gains.subspan(j * motions_, motions_), errors, pushing * push);
+      const Expr wanted = Dot(gains.subspan(j * motions_, motions_), errors, pushing * push);
+      Expr change = wanted;
       if (std::isfinite(signal.min)) change = Max(settings_[Setting::kAuthority] * (signal.min - trim[j]), change);
       if (std::isfinite(signal.max)) change = Min(settings_[Setting::kAuthority] * (signal.max - trim[j]), change);
       control[j] = Select(manoeuvre_[Manoeuvre::kHeld], push, trim[j] + change);
+      strained = strained & (Abs(change) < Abs(wanted));
     }
-    return control;
+    return {control, strained};
   }
 
   // By the midpoint rule, with feedback at both stages.
@@ -85,8 +89,9 @@ class Tracer {
     const Expr step = settings_[Setting::kStep];
     const Expr remaining = manoeuvre_[Manoeuvre::kUntil] - run_[Run::kTime];
     const Expr pushing = Clamp(remaining / step, 0, 1);
-    const Exprs middle = AddScaled(eq_.x, step / 2, eq_.Rates(eq_.x, Control(eq_.x, pushing), Clock(0)));
-    const Exprs next = AddScaled(eq_.x, step, eq_.Rates(middle, Control(middle, pushing), Clock(step / 2)));
+    const Exprs middle = AddScaled(eq_.x, step / 2, eq_.Rates(eq_.x, Control(eq_.x, pushing).first, Clock(0)));
+    const auto [control, strained] = Control(middle, pushing);
+    const Exprs next = AddScaled(eq_.x, step, eq_.Rates(middle, control, Clock(step / 2)));
     const Geometry geometry(scene_, eq_, next, Clock(step));
     Expr still = law_[axes_] & (remaining < step) & !manoeuvre_[Manoeuvre::kHeld];
     const Exprs errors = Errors(next);
@@ -94,6 +99,7 @@ class Tracer {
     Exprs run(run_.begin(), run_.begin() + Run::kState);
     run[Run::kTime] += step;
     run[Run::kClearance] = run[Run::kRoom] = geometry.LeastLimit();
+    run[Run::kStrained] += Select(strained, step, 0);
     run[Run::kStill] = still;
     return Join({run, next, geometry.centres, std::span(run_).last(2 * coordinates_).first(coordinates_)});
   }
@@ -123,11 +129,13 @@ class Tracer {
     return run;
   }
 
-  // Half the margin is required at once, and all of it after the ramp and at rest.
+  // Half the margin is required at once, and all of it after the ramp and at rest. While every control is saturated,
+  // feedback cannot correct errors of the model, so the margin grows with the square of that time.
   Exprs Judge() const {
     const Expr margin = settings_[Setting::kMargin];
+    const Expr drift = margin * Pow(run_[Run::kStrained] / settings_[Setting::kStrainTime], 2);
     const Expr age = run_[Run::kTime] / settings_[Setting::kRamp];
-    const Expr passing = run_[Run::kClearance] - margin / 2 * (1 + Min(age, 1));
+    const Expr passing = run_[Run::kClearance] - Max(margin / 2 * (1 + Min(age, 1)), drift);
     const Expr staying = Select(run_[Run::kStill], run_[Run::kRoom] - margin, kHuge);
     const Expr moving = run_[Run::kMoving];
     const Expr cost = settings_[Setting::kStep] * Pow(Min(passing, 0), 2) +

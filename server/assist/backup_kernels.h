@@ -17,7 +17,7 @@ namespace understudy::assist {
 
 // Slots of `settings`, the same in every lane. A tolerance for each state of the motion follows.
 struct Setting {
-  enum : uint8_t { kNow, kStep, kAuthority, kMargin, kRamp, kTolerances };
+  enum : uint8_t { kNow, kStep, kAuthority, kMargin, kRamp, kStrainTime, kTolerances };
 };
 
 // Slots of `manoeuvre`. With `kHeld`, the push is the whole control. The push follows.
@@ -36,6 +36,7 @@ struct Run {
     kShortfall,  // The integral of the squared negative slack, discounted in time.
     kClearance,  // Over the last step.
     kRoom,       // The clearance if it stayed here for ever.
+    kStrained,   // For how long every control of the backup has been at the end of its authority.
     kStill,
     kState,
   };

@@ -8,7 +8,8 @@
 namespace understudy::assist {
 namespace {
 
-constexpr double kRamp = 2;  // Time scales, after which the whole margin is required.
+constexpr double kRamp = 2;        // Time scales, after which the whole margin is required.
+constexpr double kStrainTime = 2;  // Time scales of saturation that use up the margin.
 constexpr int kMostHeldSteps = 200;
 
 }  // namespace
@@ -28,6 +29,7 @@ Lookahead::Lookahead(const Safeguard& guard)
       turns_(lanes() * axes_) {
   settings_.Broadcast(0, Setting::kMargin, guard.margin);
   settings_.Broadcast(0, Setting::kRamp, kRamp * guard.time_scale);
+  settings_.Broadcast(0, Setting::kStrainTime, kStrainTime * guard.time_scale);
   for (int i = 0; i < guard.tolerances.size(); ++i)
     settings_.Broadcast(0, Setting::kTolerances + i, guard.tolerances[i]);
   for (int lane = 0; lane < lanes(); ++lane) law_.Set(0, 0, lane, guard.cells[cells_[lane]].law);

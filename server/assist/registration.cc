@@ -24,15 +24,15 @@ constexpr double kLeastModelError = 0.05;
 constexpr int kLeastEpisodes = 4;
 constexpr int kMostEpisodes = 40;
 constexpr double kMostTicks = 1000;
-// Steps of roll-outs, times the size of each, that take about a third of a second. Counted, so that the outcome does
+// Steps of roll-outs, times the size of each, that take about a fifth of a second. Counted, so that the outcome does
 // not depend on the machine's load.
-constexpr double kWork = 3e7;
+constexpr double kWork = 2e7;
 constexpr uint64_t kFirstSeed = uint64_t{1} << 62;  // Far from those of trials.
 
 constexpr double kClosePass = 0.25;  // Margins.
 constexpr double kOftenUncertified = 0.02;
 constexpr double kLikeUncertified = 0.01;
-constexpr double kLikeChanged = 0.15;
+constexpr double kLikeChanged = 0.3;
 
 struct Rehearsal {
   Registration figures;
@@ -92,14 +92,16 @@ void KeepBest(std::vector<Rehearsal>& rehearsals, double tolerance, Measure meas
   std::erase_if(rehearsals, [&](const Rehearsal& rehearsal) { return measure(rehearsal) > least + tolerance; });
 }
 
-// The middle one of the safest that leave the pilot about as free as any, since its neighbours vouch for it.
-Registration Choose(std::vector<Rehearsal> passed, double margin) {
+// Of the safest that leave the pilot about as free as any, the one nearest the usual time scale; at a tie, the slower.
+Registration Choose(std::vector<Rehearsal> passed, double margin, double usual) {
   const size_t count = passed.size();
   KeepBest(passed, 0,
            [&](const Rehearsal& rehearsal) { return rehearsal.figures.least_clearance < kClosePass * margin ? 1 : 0; });
   KeepBest(passed, kLikeUncertified, [](const Rehearsal& rehearsal) { return rehearsal.figures.uncertified; });
   KeepBest(passed, kLikeChanged, [](const Rehearsal& rehearsal) { return rehearsal.changed; });
-  Registration chosen = passed[passed.size() / 2].figures;
+  KeepBest(passed, 0.1,
+           [&](const Rehearsal& rehearsal) { return std::abs(std::log(rehearsal.figures.time_scale / usual)); });
+  Registration chosen = passed.back().figures;
   if (chosen.uncertified > kOftenUncertified) {
     chosen.warnings.push_back(
         fmt::format("{:.1f}% of the rehearsal's ticks were not certified", 100 * chosen.uncertified));
@@ -139,7 +141,7 @@ absl::StatusOr<Registration> Register(const std::shared_ptr<const World>& world,
     }
   }
   if (passed.empty()) return refusal;
-  return Choose(std::move(passed), scene.margin);
+  return Choose(std::move(passed), scene.margin, middle);
 }
 
 }  // namespace understudy::assist
