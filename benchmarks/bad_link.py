@@ -1,5 +1,6 @@
 """A loopback TCP proxy that behaves like a bad network."""
 
+import itertools
 import random
 import socket
 import threading
@@ -38,15 +39,18 @@ def bad_link(port: int, delay: float = 0.03, loss: float = 0.02) -> Iterator[str
 
     In each direction, each read is delayed by `delay` give or take a half, and the share `loss` of them are stalled.
     """
+    seeds = itertools.count()
     with socket.create_server(("127.0.0.1", 0)) as listener:
 
         def accept() -> None:
             with suppress(OSError):
                 while True:
                     ends = listener.accept()[0], socket.create_connection(("127.0.0.1", port))
-                    for seed, (source, target) in enumerate([ends, ends[::-1]]):
+                    for source, target in (ends, ends[::-1]):
                         target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                        threading.Thread(target=carry, args=(source, target, delay, loss, seed), daemon=True).start()
+                        threading.Thread(
+                            target=carry, args=(source, target, delay, loss, next(seeds)), daemon=True
+                        ).start()
 
         threading.Thread(target=accept, daemon=True).start()
         try:

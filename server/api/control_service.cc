@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "api/duplex.h"
+#include "jobs/executables.h"
 #include "live/streams.h"
 #include "understudy/v1/control.grpc.pb.h"
 #include "wire/error.h"
@@ -76,6 +77,15 @@ class Controls final
   }
   void Stop() override { stopping_ = true; }
   void Join() override { acceptor_.join(); }
+
+  grpc::Status DownloadPlan(grpc::ServerContext* context, const v1::PlanChoice* request,
+                            v1::ExecutablePlan* reply) override {
+    return Serve(backend_, *context, [&](const Caller&) {
+      auto stored = jobs::LoadExecutable(backend_.database, request->job(), request->index());
+      if (stored.ok()) *reply = std::move(stored->message);
+      return stored.status();
+    });
+  }
 
  private:
   // Ends once the server has shut down, and the threads of all streams have.

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "assist/table_law.h"
 #include "base/stopwatch.h"
+#include "wire/execution.h"
 
 namespace understudy::live {
 namespace {
@@ -23,6 +25,10 @@ static_assert(static_cast<int>(assist::Phase::kRefused) == v1::Answer::NO_PLAN &
 constexpr double kPeriodsOfGrace = 2;
 // How many periods apart a plan's ticks may be before the answer says so. No real clock keeps exactly to one.
 constexpr double kJitter = 1.5;
+// Seconds for which a slow link counts as unsteady after a step without an answer.
+constexpr double kUnsteadyFor = 1;
+// Seconds a second by which a link's least delay is believed to grow.
+constexpr double kFloorRise = 0.05;
 
 bool AreFinite(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
@@ -98,6 +104,8 @@ v1::EpisodeEnded Driver::EndEpisode(const v1::EndEpisode& end) {
   intake_.NewEpisode();
   Forget();
   if (parts_.follower) parts_.follower->Reset();
+  in_step_at_.reset();
+  floor_time_ = unsteady_until_ = certified_until_ = -model::kUnlimited;
   followed_at_.reset();
   plan_given_up_ = false;
   fallback_ = idle_;
@@ -111,8 +119,28 @@ Intake::Checked Driver::Receive(const v1::Tick& message) {
   // Without a filter, the rest of a plan that has begun is the only way to stop.
   if (message.stop() && (parts_.filter || !followed_at_)) plan_given_up_ = true;
   Intake::Checked checked = intake_.Check(message);
+  if (!checked.rejected) AllowForAnswersOnTheirWay(message, checked.tick);
   if (!checked.rejected && !parts_.follower) intake_.TakeInput(Span(message.input()), checked);
   return checked;
+}
+
+// On a link slower than a period, a robot that reports its fallback may yet take up answers that are on their way.
+void Driver::AllowForAnswersOnTheirWay(const v1::Tick& message, simulation::Tick& tick) {
+  const bool fell_back = message.applied().source() == v1::Applied::FALLBACK;
+  if (!fell_back || !in_step_at_) in_step_at_ = tick.time;
+  // After a stall the stated delay is too long. An answer would then act early, and its input for longer than was
+  // checked.
+  delay_floor_ = std::min(tick.delay, delay_floor_ + kFloorRise * (tick.time - std::exchange(floor_time_, tick.time)));
+  out_of_step_ = tick.delay - delay_floor_ > kPeriodsOfGrace * period_;
+  if (!fell_back || tick.delay <= period_) return;
+  unsteady_until_ = tick.time + kUnsteadyFor;
+  // Jitter leaves many a step without an answer. The fallback then only continues the last one, and the next will act.
+  // After longer, nobody knows which will. They all lead to rest only if none carries an input.
+  if (tick.time - *in_step_at_ > kPeriodsOfGrace * period_ * kRounding) {
+    out_of_step_ = true;
+  } else {
+    tick.applied = {};
+  }
 }
 
 void Driver::Follow(Intake::Checked& checked, v1::Answer& answer) {
@@ -136,7 +164,7 @@ bool Driver::Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& an
   const bool blind = checked.fault == v1::Answer::OBSTACLES_UNKNOWN;
   simulation::Tick tick = checked.tick;
   tick.delay = std::max(tick.delay, parts_.least_delay);
-  if (stop || (blind && !parts_.unassisted)) tick.input = {};
+  if (stop || (blind && !parts_.unassisted) || (out_of_step_ && !parts_.arbiter)) tick.input = {};
   const auto decide = [&](simulation::Arbiter& arbiter, bool overruled, std::span<const double> input) {
     simulation::Tick own = tick;
     own.input = input;
@@ -159,7 +187,14 @@ bool Driver::Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& an
   answer.set_certified(decision.certified && !parts_.arbiter && !blind);
   Set(answer.mutable_control(), decision.control);  // Before the filter is called again.
   const assist::Filter::Fallback& fallback = parts_.filter->LastFallback();
-  return Finish(fallback.table, fallback.rest_time, answer);
+  if (!Finish(fallback.table, fallback.rest_time, answer)) return false;
+  if (decision.certified) certified_until_ = tick.time + fallback.rest_time;
+  // On a slow, unsteady link the filter may only have mistaken what the robot is running. A certified fallback, which
+  // the robot steers by its true state, is then better than a desperate one from a guess.
+  if (!decision.certified && !parts_.arbiter && tick.time < std::min(unsteady_until_, certified_until_)) {
+    answer.clear_fallback();
+  }
+  return true;
 }
 
 bool Driver::PassPlan(const simulation::Tick& tick, v1::Answer& answer) {
@@ -182,11 +217,7 @@ bool Driver::Finish(const assist::FeedbackTable& fallback, double rest_time, v1:
     return false;
   }
   for (int i = 0; i < given_.size(); ++i) answer.set_control(i, intake_.Clip(i, answer.control(i)));
-  v1::FeedbackTable& table = *answer.mutable_fallback();
-  Set(table.mutable_times(), fallback.times);
-  Set(table.mutable_states(), fallback.states);
-  Set(table.mutable_controls(), fallback.controls);
-  Set(table.mutable_gains(), fallback.gains);
+  wire::CopyToWire(fallback, *answer.mutable_fallback());
   answer.set_rest_time(rest_time);
   fallback_.times = fallback.times;
   fallback_.controls = fallback.controls;
@@ -196,9 +227,7 @@ bool Driver::Finish(const assist::FeedbackTable& fallback, double rest_time, v1:
 
 // Nothing in the tick can be trusted, not even its time, so the fallback moves on by one period and has no feedback.
 void Driver::Reject(v1::Answer::Fault fault, v1::Answer& answer) {
-  const size_t row =
-      std::upper_bound(fallback_.times.begin() + 1, fallback_.times.end(), static_cast<double>(++rejected_) * period_) -
-      fallback_.times.begin() - 1;
+  const size_t row = assist::RowAt(fallback_, static_cast<double>(++rejected_) * period_);
   answer.clear_control();
   for (int i = 0; i < given_.size(); ++i) {
     answer.add_control(intake_.Clip(i, fallback_.controls[row * given_.size() + i]));

@@ -49,6 +49,7 @@ class Driver {
 
  private:
   Intake::Checked Receive(const v1::Tick& message);
+  void AllowForAnswersOnTheirWay(const v1::Tick& message, simulation::Tick& tick);
   void Follow(Intake::Checked& checked, v1::Answer& answer);
   // These return false if they could compute no control.
   bool Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& answer);
@@ -65,7 +66,13 @@ class Driver {
   v1::DriveReply reply_;
 
   uint64_t missed_deadlines_ = 0;
-  std::optional<double> followed_at_;  // The time of the plan's last tick, once it has begun.
+  std::optional<double> in_step_at_;  // The time of the last tick that reported no fallback.
+  bool out_of_step_ = false;          // Whether the input is ignored, since it is unknown when it would act.
+  double delay_floor_ = 0;            // The least delay stated of late.
+  double floor_time_ = -model::kUnlimited;
+  double unsteady_until_ = -model::kUnlimited;
+  double certified_until_ = -model::kUnlimited;  // When the last certified fallback comes to rest.
+  std::optional<double> followed_at_;            // The time of the plan's last tick, once it has begun.
   bool plan_given_up_ = false;
   // The last control given, and whether the filter and the other arbiter believe that they gave another.
   std::vector<double> given_;

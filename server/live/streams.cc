@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "assist/methods.h"
+#include "jobs/executables.h"
 #include "jobs/scenes.h"
 #include "store/recordings.h"
 #include "wire/plant.h"
@@ -51,6 +52,39 @@ absl::Status CheckIdleControl(std::span<const double> control, const model::Plan
   return absl::OkStatus();
 }
 
+absl::Status CheckFit(const jobs::StoredExecutable& stored, const model::Scene& scene) {
+  const model::Plant& plant = stored.task.plant;
+  const auto alike = [](const auto& a, const auto& b) {
+    return std::ranges::equal(a, b, {}, &model::Signal::name, &model::Signal::name);
+  };
+  if (plant.name != scene.plant.name || !alike(plant.states, scene.plant.states) ||
+      !alike(plant.controls, scene.plant.controls)) {
+    return BadInput({.key = "scene"}, fmt::format("its plant, '{}', must have the name, states and controls of the "
+                                                  "plan's, '{}'",
+                                                  scene.plant.name, plant.name));
+  }
+  if (scene.rate * stored.plan->longest_period * kRounding < 1) {
+    return BadInput({.key = "scene"}, fmt::format("it ticks at {} Hz, but the plan was only verified from {:.4g} Hz",
+                                                  scene.rate, 1 / stored.plan->longest_period));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AddFollower(const v1::OpenStream& request, const jobs::StoredExecutable& stored,
+                         const std::filesystem::path& kernel_cache, Driver::Parts& parts) {
+  parts.longest_period = stored.plan->longest_period;
+  parts.most_fallback_rows = std::max(parts.most_fallback_rows, static_cast<int>(stored.plan->fallback.times.size()));
+  if (request.run().replan_budget() == 0) {
+    parts.follower = assist::MakeTracker(stored.plan);
+    return absl::OkStatus();
+  }
+  symbolic::Compiler compiler({.cache_folder = kernel_cache});
+  const assist::ReplanOptions options{absl::Seconds(request.run().replan_budget()), request.lockstep()};
+  auto replanner = assist::MakeReplanner(stored.plan, stored.task, stored.problem, options, compiler);
+  if (replanner.ok()) parts.follower = *std::move(replanner);
+  return replanner.status();
+}
+
 }  // namespace
 
 struct Streams::Stage {
@@ -66,22 +100,32 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
   if (absl::Status status = CheckRequest(request, database); !status.ok()) return status;
   Driver::Parts parts;
   v1::SceneChoice pinned = request.scene();
-  if (request.has_run()) return absl::UnimplementedError("this server cannot run plans");
+  std::optional<jobs::StoredExecutable> stored;
   auto lease = leases_.Take([&]() -> absl::StatusOr<std::vector<Revision>> {
     std::vector<Revision> used;
     if (request.has_scene()) {
       if (absl::Status status = jobs::Pin(database, pinned); !status.ok()) return status;
       used = {{"scene", pinned.name(), pinned.revision()}, {"plant", pinned.plant().name(), pinned.plant().revision()}};
     }
+    if (request.has_run()) {
+      auto loaded = jobs::LoadExecutable(database, request.run().plan().job(), request.run().plan().index());
+      if (!loaded.ok()) return loaded.status();
+      stored = *std::move(loaded);
+      used.push_back({"plant", stored->plant.name(), stored->plant.revision()});
+    }
     return used;
   });
   if (!lease.ok()) return lease.status();
   parts.kept.push_back(*std::move(lease));
 
-  const absl::StatusOr<model::Scene> scene = jobs::ReadScene(pinned);
+  // A plan by itself runs in a scene with nothing in it.
+  const absl::StatusOr<model::Scene> scene =
+      request.has_scene() ? jobs::ReadScene(pinned)
+                          : model::Scene{.plant = stored->task.plant, .rate = 1 / stored->plan->longest_period};
   if (!scene.ok()) return scene.status();
   v1::StreamOpened& opened = parts.opened;
   if (request.has_scene()) {
+    if (absl::Status status = stored ? CheckFit(*stored, *scene) : absl::OkStatus(); !status.ok()) return status;
     const absl::StatusOr<v1::Registration> registration = jobs::Register(queue_, pinned, owner, keep_waiting);
     if (!registration.ok()) return registration.status();
     if (absl::Status status = AddArbiters(request, pinned, *scene, registration->time_scale(), parts); !status.ok()) {
@@ -93,6 +137,9 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
   }
   if (!request.idle_control().empty()) *opened.mutable_idle_control() = request.idle_control();
   if (absl::Status status = CheckIdleControl(Span(opened.idle_control()), scene->plant); !status.ok()) return status;
+  if (stored) {
+    if (absl::Status status = AddFollower(request, *stored, kernel_cache_, parts); !status.ok()) return status;
+  }
   parts.least_delay = request.lockstep() ? 0 : scene->delay;
   parts.own_obstacles = OwnObstacles(*scene);
   *opened.mutable_states() = wire::Columns(scene->plant.states);

@@ -66,10 +66,10 @@ def test_it_reconnects_but_holds_until_it_is_armed(server):
     assert b"assisted" not in flight.process.stderr.read()
 
 
-def test_the_pilot_still_flies_over_a_bad_link(server):
+def test_it_is_assisted_and_stays_safe_over_a_bad_link(server):
     with bad_link(int(server.address.rpartition(":")[2])) as address:
         server.env["UNDERSTUDY_SERVER"] = address
-        assert Flight(server, "3").land()["piloted"] > 0
+        assert Flight(server, "3").land()["fallbacks"] > 0
 
 
 FETCHING = """\

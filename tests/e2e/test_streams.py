@@ -10,7 +10,7 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from calls import CART, metrics, refused, source
+from calls import CART, metrics, park, refused, run, source
 from harness import BIN, api, wait_for
 
 Answer = api.Answer
@@ -83,12 +83,13 @@ def test_a_safe_input_passes_bit_for_bit_and_an_unsafe_one_does_not(shared_serve
         assert answer.control[0] > HOVER[0]
 
 
-@pytest.mark.parametrize("method", ["NONE"])
+@pytest.mark.parametrize("method", ["NONE", "MDA", "MDA_ILQG"])
 def test_other_methods_get_a_fallback_too(shared_server, method):
     with Link(shared_server, method=method) as link:
         answer = link.step(DIVING, [0, 0])
         assert not answer.certified
-        assert answer.fallback.controls[0] > HOVER[0] or answer.fallback.controls[2] > HOVER[0]
+        assert answer.rest_time > 0.5  # Full thrust needs that long to stop the dive.
+        assert answer.fallback.controls[-2:] == pytest.approx(HOVER, abs=1e-6)
         if method == "NONE":
             assert (list(answer.control), answer.reason) == ([0, 0], Answer.UNASSISTED)
 
@@ -101,6 +102,18 @@ def test_the_delay_is_allowed_for(shared_server):
 
     assert passes(0)
     assert not passes(0.8)  # By then it has fallen 4.8 m, at 10 m/s.
+
+
+def test_on_a_slow_link_the_input_waits_until_the_robot_is_in_step(shared_server):
+    def step(source, state=HIGH, delay=0.08):
+        return link.step(state, delay=delay, applied={"control": HOVER, "source": source})
+
+    with Link(shared_server) as link:
+        sources = ["ANSWER", "FALLBACK", "FALLBACK", "FALLBACK", "ANSWER"]
+        assert [step(source).authority == Answer.HUMAN for source in sources] == [True, True, True, False, True]
+        assert step("ANSWER", delay=0.2).reason == Answer.NO_INPUT
+        doomed = step("ANSWER", [-6, 2, 0, 0, -20, 0])
+        assert (doomed.reason, doomed.HasField("fallback")) == (Answer.NO_BACKUP, False)
 
 
 def test_obstacles_that_are_seen_replace_the_scenes_own(shared_server):
@@ -166,7 +179,7 @@ BAD_TICKS = [
 ]
 
 
-@pytest.mark.parametrize("method", ["FILTER", "NONE"])
+@pytest.mark.parametrize("method", ["FILTER", "NONE", "MDA"])
 def test_a_bad_tick_never_gets_its_input_and_the_stream_goes_on(shared_server, method):
     with Link(shared_server, method=method) as link:
         for fault, fields in BAD_TICKS:
@@ -300,6 +313,51 @@ def test_streams_are_limited_and_a_stopping_server_stores_their_episodes(server,
         with refused("UNAVAILABLE", "SHUTTING_DOWN"):
             first.read()
     assert [row["outcome"] for row in rows_of(server.start(), "cut", tmp_path)] == ["interrupted"]
+
+
+@pytest.fixture(scope="module")
+def parking(shared_server):
+    """A job that moves the cart from 2 to 0.5 in a second."""
+    return run(shared_server, api.JobRequest(plan={"task": park(), "executable": True})).job.id
+
+
+@pytest.mark.parametrize("budget", [0, 0.05])
+@pytest.mark.parametrize("scene", [None, {"file": source(RAIL), "plant": {"file": source(CART)}}])
+def test_a_plan_runs_from_its_start_to_rest(shared_server, parking, scene, budget):
+    run = {"plan": {"job": parking}, "replan_budget": budget}
+    with Link(shared_server, scene, run=run, idle_control=[0]) as link:
+        answer = link.step([5], [])
+        assert (answer.fault, answer.phase) == (Answer.NOT_AT_START, Answer.NO_PLAN)
+        assert answer.control[0] == pytest.approx(0, abs=1e-6)
+        assert link.step([2], [], delay=1).fault == Answer.TOO_SLOW
+        link.end()
+        x, phases = 2, []
+        while Answer.FINISHED not in phases:
+            answer = link.step([x], [99])
+            x += answer.control[0] / link.opened.rate
+            phases.append(answer.phase)
+            assert answer.certified == (scene is not None)
+        assert phases == sorted(phases)
+        assert phases[0] == Answer.MOVING
+        plan = api.ControlStub(shared_server.channel).DownloadPlan(api.PlanChoice(job=parking))
+        assert x == pytest.approx(plan.table.states[-1], abs=0.15)
+        assert x < 0.7
+
+
+def test_a_stop_gives_a_plan_up_under_the_filter(shared_server, parking):
+    scene = {"file": source(RAIL), "plant": {"file": source(CART)}}
+    with Link(shared_server, scene, run={"plan": {"job": parking}}) as link:
+        assert link.step([2], []).control[0] < -1
+        link.step([2], [], stop=True)
+        assert link.step([2], []).control[0] == pytest.approx(0, abs=1e-6)
+
+
+def test_a_plan_that_is_not_known_to_stop_or_is_for_another_plant_is_refused(shared_server, parking):
+    plain = run(shared_server, api.JobRequest(plan={"task": park()})).job.id
+    with refused("FAILED_PRECONDITION", "FAILED_PRECONDITION"):
+        Link(shared_server, None, run={"plan": {"job": plain}}, idle_control=[0])
+    with refused("INVALID_ARGUMENT", "INVALID_INPUT", key="scene"):
+        Link(shared_server, run={"plan": {"job": parking}})
 
 
 def test_ping_says_what_rate_a_link_can_hold(shared_server):

@@ -89,7 +89,7 @@ TEST(Driver, ATickNeitherAllocatesNorLocks) {
   v1::RecordingName name;
   name.set_name("flight");
 
-  for (const assist::Method method : {assist::Method::kFilter, assist::Method::kNone}) {
+  for (const assist::Method method : {assist::Method::kFilter, assist::Method::kNone, assist::Method::kMda}) {
     Driver::Parts parts{.own_obstacles = OwnObstacles(scene), .filter = std::make_unique<assist::Filter>(safeguard)};
     *parts.opened.mutable_states() = wire::Columns(scene.plant.states);
     *parts.opened.mutable_controls() = wire::Columns(scene.plant.controls);
