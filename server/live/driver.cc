@@ -27,6 +27,8 @@ constexpr double kPeriodsOfGrace = 2;
 constexpr double kJitter = 1.5;
 // Seconds for which a slow link counts as unsteady after a step without an answer.
 constexpr double kUnsteadyFor = 1;
+// For how long the filter keeps control on such a link, once it has had to take it.
+constexpr double kSettlingPeriods = 25;
 // Seconds a second by which a link's least delay is believed to grow.
 constexpr double kFloorRise = 0.05;
 
@@ -105,7 +107,7 @@ v1::EpisodeEnded Driver::EndEpisode(const v1::EndEpisode& end) {
   Forget();
   if (parts_.follower) parts_.follower->Reset();
   in_step_at_.reset();
-  floor_time_ = unsteady_until_ = certified_until_ = -model::kUnlimited;
+  floor_time_ = settling_until_ = unsteady_until_ = certified_until_ = -model::kUnlimited;
   followed_at_.reset();
   plan_given_up_ = false;
   fallback_ = idle_;
@@ -164,7 +166,8 @@ bool Driver::Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& an
   const bool blind = checked.fault == v1::Answer::OBSTACLES_UNKNOWN;
   simulation::Tick tick = checked.tick;
   tick.delay = std::max(tick.delay, parts_.least_delay);
-  if (stop || (blind && !parts_.unassisted) || (out_of_step_ && !parts_.arbiter)) tick.input = {};
+  if (stop || (blind && !parts_.unassisted) || ((out_of_step_ || tick.time < settling_until_) && !parts_.arbiter))
+    tick.input = {};
   const auto decide = [&](simulation::Arbiter& arbiter, bool overruled, std::span<const double> input) {
     simulation::Tick own = tick;
     own.input = input;
@@ -188,6 +191,10 @@ bool Driver::Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& an
   Set(answer.mutable_control(), decision.control);  // Before the filter is called again.
   const assist::Filter::Fallback& fallback = parts_.filter->LastFallback();
   if (!Finish(fallback.table, fallback.rest_time, answer)) return false;
+  // Handing back at the very edge of what is safe would add one mistaken prediction to another.
+  if (tick.time < unsteady_until_ && (decision.reason == Reason::kUnsafe || !decision.certified)) {
+    settling_until_ = tick.time + kSettlingPeriods * period_;
+  }
   if (decision.certified) certified_until_ = tick.time + fallback.rest_time;
   // On a slow, unsteady link the filter may only have mistaken what the robot is running. A certified fallback, which
   // the robot steers by its true state, is then better than a desperate one from a guess.

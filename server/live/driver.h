@@ -71,6 +71,7 @@ class Driver {
   double delay_floor_ = 0;            // The least delay stated of late.
   double floor_time_ = -model::kUnlimited;
   double unsteady_until_ = -model::kUnlimited;
+  double settling_until_ = -model::kUnlimited;
   double certified_until_ = -model::kUnlimited;  // When the last certified fallback comes to rest.
   std::optional<double> followed_at_;            // The time of the plan's last tick, once it has begun.
   bool plan_given_up_ = false;
