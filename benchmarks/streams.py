@@ -12,14 +12,16 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from bad_link import bad_link
-from lab import Array, Lab, print_table
+from lab import Array, Lab, Result, print_table
 from service import BIN, ROOT, Server, serving
 
+FLIGHTS = 20
 ROUNDS = 4  # Echo and control take turns, since a machine's speed drifts.
 
 
@@ -74,7 +76,7 @@ def many_streams(server: Server, seconds: float) -> None:
     )
 
 
-def flight(name: str, server: Server, seconds: float, address: str = "", fault: int = 0) -> list[str]:
+def flight(server: Server, seconds: float, address: str = "", fault: int = 0) -> Result:
     """The signal `fault` reaches the server a second into the flight."""
     env = {**server.env, "UNDERSTUDY_SERVER": address or server.env["UNDERSTUDY_SERVER"]}
     command = [str(BIN / "fly-lander"), str(seconds)]
@@ -83,18 +85,26 @@ def flight(name: str, server: Server, seconds: float, address: str = "", fault: 
             robot.stderr.readline()
             time.sleep(1)
             os.kill(server.pid, fault)
-        flown = json.loads(robot.communicate()[0])
+        flown = dict(json.loads(robot.communicate()[0]))
     if fault == signal.SIGSTOP:
         os.kill(server.pid, signal.SIGCONT)
-    counts = [str(flown[key]) for key in ("steps", "piloted", "fallbacks")]
-    return [name, *counts, f"{1e3 * flown['longest_wait']:.2f} ms", f"{flown['least_clearance']:.2f} m"]
+    return flown
+
+
+def row(name: str, flights: list[Result]) -> list[str]:
+    counts = [str(sum(flown[key] for flown in flights)) for key in ("steps", "piloted", "fallbacks")]
+    longest = max(flown["longest_wait"] for flown in flights)
+    least = min(flown["least_clearance"] for flown in flights)
+    return [name, *counts, f"{1e3 * longest:.2f} ms", f"{least:.2f} m"]
 
 
 def failures(server: Server, seconds: float) -> None:
-    with bad_link(int(server.env["UNDERSTUDY_SERVER"].rpartition(":")[2])) as address:
-        rows = [flight("30 ms each way, jitter, 2% loss", server, seconds, address)]
-    rows.append(flight("server frozen", server, 2, fault=signal.SIGSTOP))
-    rows.append(flight("server killed", server, 2, fault=signal.SIGKILL))
+    port = int(server.env["UNDERSTUDY_SERVER"].rpartition(":")[2])
+    with bad_link(port) as address, ThreadPoolExecutor(FLIGHTS) as robots:
+        flights = list(robots.map(lambda _: flight(server, seconds, address), range(FLIGHTS)))
+    rows = [row(f"{FLIGHTS} flights, 30 ms each way, jitter, 2% loss", flights)]
+    rows.append(row("server frozen", [flight(server, 2, fault=signal.SIGSTOP)]))
+    rows.append(row("server killed", [flight(server, 2, fault=signal.SIGKILL)]))
     print_table(
         "A reckless pilot flies lander-open, with deadlines of 10 ms",
         ["", "steps", "piloted", "on the fallback", "longest step", "least clearance"],
@@ -110,7 +120,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=BIN.parent) as folder, serving(Path(folder), workers) as server:
         round_trips(Lab(server), workers, 1.5 * scale)
         many_streams(server, 8 * scale)
-        failures(server, 5 * scale)
+        failures(server, 10 * scale)
 
 
 if __name__ == "__main__":
