@@ -81,8 +81,9 @@ absl::Status AddFollower(const v1::OpenStream& request, const jobs::StoredExecut
   symbolic::Compiler compiler({.cache_folder = kernel_cache});
   const assist::ReplanOptions options{absl::Seconds(request.run().replan_budget()), request.lockstep()};
   auto replanner = assist::MakeReplanner(stored.plan, stored.task, stored.problem, options, compiler);
-  if (replanner.ok()) parts.follower = *std::move(replanner);
-  return replanner.status();
+  if (!replanner.ok()) return replanner.status();
+  parts.follower = *std::move(replanner);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -186,8 +187,9 @@ absl::Status Streams::AddArbiters(const v1::OpenStream& request, const v1::Scene
   parts.unassisted = request.method() == v1::OpenStream::NONE;
   auto arbiter = assist::MakeArbiter(parts.unassisted ? assist::Method::kNone : assist::Method::kMda,
                                      OptionsOf(request), stage->world, stage->safeguard, *stage->compiler);
-  if (arbiter.ok()) parts.arbiter = *std::move(arbiter);
-  return arbiter.status();
+  if (!arbiter.ok()) return arbiter.status();
+  parts.arbiter = *std::move(arbiter);
+  return absl::OkStatus();
 }
 
 }  // namespace understudy::live
