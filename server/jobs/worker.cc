@@ -3,6 +3,7 @@
 #include <absl/time/time.h>
 #include <fmt/format.h>
 #include <malloc.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -77,6 +78,9 @@ void StepBack() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // A server that died before this leaves the socket closed.
   prctl(PR_SET_NAME, "understudy-work");
   setpriority(PRIO_PROCESS, 0, 19);
+  // Even at nice 19, a worker may keep its core for milliseconds after a robot's stream has woken.
+  const sched_param idle{};
+  sched_setscheduler(0, SCHED_IDLE, &idle);
   std::ofstream("/proc/self/oom_score_adj") << 1000;
 }
 
