@@ -82,7 +82,8 @@ void FallbackWriter::AddRow(double time, double elapsed, const Backup& backup, d
   const simulation::Trim& trim = family.cells[cell];
   const simulation::Regulator& regulator = guard_.cells[cell].regulator;
   control = trim.control + pushing * backup.push;
-  gain = regulator.gain;
+  // No smooth feedback holds a pose with more coordinates than there are controls, such as a wheelchair's.
+  gain = std::ssize(family.pose) > m ? regulator.stop : regulator.gain;
   for (const int i : family.motion) state[i] = trim.state[i];
   for (int column = 0, axis = 0; column < family.pose.size(); ++column) {
     const int i = family.pose[column];
