@@ -4,6 +4,7 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
+#include <atomic>
 #include <functional>
 #include <string>
 #include <vector>
@@ -50,6 +51,8 @@ class Queue {
   Dispatcher& dispatcher() { return dispatcher_; }
   Board& board() { return board_; }
   Metrics& metrics() { return metrics_; }
+  // How many streams are open that run by the wall clock, to which workers give way.
+  std::atomic<int>& robots() { return robots_; }
 
  private:
   // Ends a job and stops its work, unless it is done or a `claim` is given that no longer holds.
@@ -59,6 +62,7 @@ class Queue {
   Dispatcher dispatcher_;
   Board board_;
   Metrics metrics_;
+  std::atomic<int> robots_ = 0;
   const int workers_;
 };
 

@@ -51,6 +51,7 @@ void Runner::Step(const absl::Notification& stop) {
   absl::Status status = EnsureWorker();
   if (status.ok() && next_) {
     status = RunPart(*std::exchange(next_, std::nullopt));
+    if (worker_) worker_->Yield(false);
   } else if (status.ok() && empty_at_) {
     next_ = queue_.dispatcher().Idle(*std::exchange(empty_at_, std::nullopt), kPause);
   } else if (status.ok()) {
@@ -98,7 +99,7 @@ absl::Status Runner::RunPart(const store::Assignment& assignment) {
   BlobServer blobs(queue_.database(), claim);
   absl::Status stored;
   while (stored.ok()) {
-    worker_->AwaitFrame();
+    worker_->AwaitFrame(queue_.robots());
     std::optional<Frame> frame = Receive(worker_->socket());
     if (!frame) {
       entry.reset();

@@ -15,6 +15,7 @@
 #include "base/stopwatch.h"
 #include "jobs/kinds.h"
 #include "jobs/link.h"
+#include "jobs/yielding.h"
 #include "wire/error.h"
 #include "wire/pieces.h"
 
@@ -81,6 +82,7 @@ void StepBack() {
   // Even at nice 19, a worker may keep its core for milliseconds after a robot's stream has woken.
   const sched_param idle{};
   sched_setscheduler(0, SCHED_IDLE, &idle);
+  AllowYielding();
   std::ofstream("/proc/self/oom_score_adj") << 1000;
 }
 

@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "jobs/link.h"
+#include "jobs/yielding.h"
 
 namespace understudy::jobs {
 namespace {
@@ -92,15 +93,21 @@ void WorkerProcess::Kill() {
   shutdown(socket_, SHUT_RDWR);
 }
 
-void WorkerProcess::AwaitFrame() {
+void WorkerProcess::Yield(bool on) {
+  const absl::MutexLock lock(&mutex_);
+  if (std::exchange(yielding_, on) != on && pid_ != 0) SetYielding(pid_, on);
+}
+
+void WorkerProcess::AwaitFrame(const std::atomic<int>& robots) {
   while (true) {
+    Yield(robots > 0);
     if (absl::Now() - memory_kills_read_ >= absl::Seconds(1)) {
       const int64_t count = MemoryKills();
       if (Readable(socket_, 0)) return;  // That count may already include this worker.
       memory_kills_ = count;
       memory_kills_read_ = absl::Now();
     }
-    if (Readable(socket_, 1000)) return;
+    if (Readable(socket_, 10)) return;
   }
 }
 

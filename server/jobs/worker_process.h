@@ -5,6 +5,7 @@
 #include <absl/synchronization/mutex.h>
 #include <sys/types.h>
 
+#include <atomic>
 #include <memory>
 #include <string>
 
@@ -42,8 +43,11 @@ class WorkerProcess {
   // Ends it whatever it is doing, and makes Send and Receive fail at once. Any thread may call this.
   void Kill();
 
-  // Blocks until there is something to receive, or the worker is gone.
-  void AwaitFrame();
+  // See yielding.h.
+  void Yield(bool on);
+
+  // Blocks until there is something to receive, or the worker is gone. Meanwhile it yields if there are robots.
+  void AwaitFrame(const std::atomic<int>& robots);
 
   // Waits for the end of a worker whose socket has failed. Call it once at most.
   WorkerEnd Reap();
@@ -53,6 +57,7 @@ class WorkerProcess {
   absl::Mutex mutex_;
   pid_t pid_ ABSL_GUARDED_BY(mutex_);  // 0 once it may belong to another process.
   bool killed_ ABSL_GUARDED_BY(mutex_) = false;
+  bool yielding_ = false;
 
   // The machine's count of kills for lack of memory, as of two seconds ago at most while the worker runs.
   int64_t memory_kills_;

@@ -152,6 +152,10 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
     parts.recorder =
         std::make_unique<Recorder>(EpisodeWriter(database, *scene, request.record(), owner), opened, metrics_);
   }
+  if (!request.lockstep()) {
+    ++queue_.robots();
+    parts.kept.emplace_back(&queue_.robots(), [](std::atomic<int>* robots) { --*robots; });
+  }
   return std::make_unique<Driver>(std::move(parts), metrics_);
 }
 

@@ -9,6 +9,7 @@
 
 #include "assist/allocations.h"
 #include "assist/registration.h"
+#include "assist/table_law.h"
 #include "simulation/normal_stream.h"
 #include "simulation/pilots.h"
 #include "support/files.h"
@@ -179,6 +180,44 @@ TEST_P(OtherSceneTest, KeepsTheRecklessPilotSafeAndLeavesTheGentleOneAlone) {
     const simulation::Episode calm = RunEpisode(*world, *gentle, filter, conditions, seed);
     EXPECT_NE(calm.outcome, Outcome::kCrash) << seed;
     EXPECT_LE(calm.changed, 0.02 * calm.ticks) << seed;
+  }
+}
+
+// Loses its link on the first certified tick after two seconds.
+class CutOff final : public simulation::Arbiter {
+ public:
+  explicit CutOff(std::shared_ptr<const Safeguard> guard) : filter_(std::move(guard)) {}
+
+  simulation::Decision Decide(const simulation::Tick& tick) override {
+    if (cut_at_ > 0) {
+      ApplyRow(table_, RowAt(table_, tick.time - cut_at_), tick.state, Pair{-20, -20}, Pair{20, 20}, control_);
+      return {control_};
+    }
+    const simulation::Decision decision = filter_.Decide(tick);
+    table_ = filter_.LastFallback().table;
+    if (tick.time > 2 && decision.certified) cut_at_ = tick.time;
+    return decision;
+  }
+  void Reset() override {
+    filter_.Reset();
+    cut_at_ = 0;
+  }
+
+ private:
+  using Pair = std::array<double, 2>;
+  Filter filter_;
+  FeedbackTable table_;
+  double cut_at_ = 0;
+  Pair control_{};
+};
+
+TEST(Fallback, HoldsAWheelchairThatCannotMoveSideways) {
+  const auto world = Unwrap(WorldOf(testing::RepositoryFile("server/model/scenes/wheelchair-doorway.yaml").text,
+                                    testing::RepositoryFile("server/model/plants/wheelchair.yaml").text));
+  CutOff robot(Registered(world));
+  const auto pilot = Unwrap(simulation::MakePilot("reckless", *world));
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    EXPECT_NE(RunEpisode(*world, *pilot, robot, {.model_error = 0.05}, seed).outcome, Outcome::kCrash) << seed;
   }
 }
 
