@@ -10,30 +10,20 @@
 #include <filesystem>
 #include <new>
 
+#include "assist/allocations.h"
 #include "assist/methods.h"
 #include "model/builtin.h"
 #include "wire/plant.h"
 
 namespace {
-thread_local int64_t allocations = 0;
 thread_local int64_t locks = 0;
 }  // namespace
 
-// Sanitizers replace them first.
+// Sanitizers replace it first.
 #if !__has_feature(address_sanitizer)
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier,
 // readability-inconsistent-declaration-parameter-name)
 extern "C" {
-void* __libc_malloc(size_t size);
-void* __libc_memalign(size_t alignment, size_t size);
-void* malloc(size_t size) {
-  ++allocations;
-  return __libc_malloc(size);
-}
-void* aligned_alloc(size_t alignment, size_t size) {
-  ++allocations;
-  return __libc_memalign(alignment, size);
-}
 int pthread_mutex_lock(pthread_mutex_t* mutex) {
   static const auto next = reinterpret_cast<int (*)(pthread_mutex_t*)>(dlsym(RTLD_NEXT, "pthread_mutex_lock"));
   ++locks;
@@ -75,6 +65,7 @@ v1::Tick TickNumber(int number) {
 }
 
 TEST(Driver, ATickNeitherAllocatesNorLocks) {
+  int64_t before = 0;
   if (__has_feature(address_sanitizer)) GTEST_SKIP();
   symbolic::Compiler compiler;
   const model::Scene scene = *model::ReadScene(Builtin(model::BuiltinScenes(), "lander-gap.yaml"),
@@ -102,18 +93,20 @@ TEST(Driver, ATickNeitherAllocatesNorLocks) {
 
     for (int number = 0; number < 300; ++number) {
       const v1::Tick tick = TickNumber(number);
-      allocations = locks = 0;
+      locks = 0;
+      before = testing::Allocations();
       if (number % 50 == 21) {
         driver.Skip(tick);
       } else {
         driver.Answer(tick);
       }
-      ASSERT_EQ(std::pair(allocations, locks), (std::pair<int64_t, int64_t>())) << "tick " << number;
+      ASSERT_EQ(std::pair(testing::Allocations() - before, locks), (std::pair<int64_t, int64_t>()))
+          << "tick " << number;
     }
     EXPECT_GT(driver.EndEpisode({}).rows(), 200);
   }
   metrics.Publish();
-  EXPECT_GT(allocations, 0) << "so they are counted";
+  EXPECT_GT(testing::Allocations() - before, 0) << "so they are counted";
   EXPECT_GT(locks, 0) << "so they are counted";
   std::filesystem::remove_all(folder);
 }
