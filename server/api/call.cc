@@ -1,22 +1,60 @@
 #include "api/call.h"
 
+#include <grpc/grpc.h>
 #include <spdlog/spdlog.h>
 
 #include <exception>
 
+#include "api/permissions.h"
 #include "wire/error.h"
 
 namespace understudy::api {
 namespace {
 
+namespace rpc = grpc::experimental;
+
+constexpr const char* kMethodKey = ":method-name";
+
+class Namer final : public rpc::Interceptor {
+ public:
+  explicit Namer(const char* method) : method_(method) {}
+
+  void Intercept(rpc::InterceptorBatchMethods* batch) override {
+    if (batch->QueryInterceptionHookPoint(rpc::InterceptionHookPoints::POST_RECV_INITIAL_METADATA)) {
+      batch->GetRecvInitialMetadata()->erase(kMethodKey);  // Whatever a client sent.
+      batch->GetRecvInitialMetadata()->emplace(kMethodKey, method_);
+    }
+    batch->Proceed();
+  }
+
+ private:
+  const std::string method_;
+};
+
+class NamerFactory final : public rpc::ServerInterceptorFactoryInterface {
+ public:
+  rpc::Interceptor* CreateServerInterceptor(rpc::ServerRpcInfo* call) override { return new Namer(call->method()); }
+};
+
+// The first of that name.
+std::string_view Header(const grpc::ServerContext& context, const char* name) {
+  const auto& metadata = context.client_metadata();
+  const auto header = metadata.lower_bound(name);
+  if (header == metadata.end() || header->first != name) return "";
+  return {header->second.data(), header->second.size()};
+}
+
 absl::Status Run(const Backend& backend, grpc::ServerContext& context,
                  absl::FunctionRef<absl::Status(const Caller&)> body) {
-  const auto& metadata = context.client_metadata();
-  const auto header = metadata.lower_bound("authorization");
-  const bool found = header != metadata.end() && header->first == "authorization";
-  const absl::StatusOr<Caller> caller =
-      backend.tokens.Authenticate(found ? std::string_view(header->second.data(), header->second.size()) : "");
+  const std::string_view authorization = Header(context, "authorization");
+  const absl::StatusOr<Caller> caller = backend.tokens.Authenticate(authorization);
   if (!caller.ok()) return caller.status();
+  if (absl::Status status = Authorize(*caller, Header(context, kMethodKey)); !status.ok()) return status;
+  const Tokens::Watch watch(backend.tokens, authorization, [&context](const absl::Status& why) {
+    // Unlike TryCancel, this tells the client why.
+    grpc_call_cancel_with_status(context.c_call(), GRPC_STATUS_UNAUTHENTICATED, std::string(why.message()).c_str(),
+                                 nullptr);
+  });
   try {
     return body(*caller);
   } catch (const std::exception& error) {
@@ -34,5 +72,7 @@ grpc::Status Serve(const Backend& backend, grpc::ServerContext& context,
   const v1::Error error = wire::ToWire(status);
   return {static_cast<grpc::StatusCode>(error.code()), error.message(), error.SerializeAsString()};
 }
+
+std::unique_ptr<rpc::ServerInterceptorFactoryInterface> MethodNamer() { return std::make_unique<NamerFactory>(); }
 
 }  // namespace understudy::api

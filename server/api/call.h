@@ -5,8 +5,10 @@
 #include <absl/status/statusor.h>
 #include <grpcpp/server_context.h>
 
+#include <memory>
 #include <utility>
 
+#include "api/site.h"
 #include "api/tokens.h"
 #include "jobs/queue.h"
 #include "store/database.h"
@@ -24,11 +26,16 @@ struct Backend {
   jobs::Queue& queue;
   live::Streams& streams;
   live::Leases& leases;
+  const Site& site;
 };
 
-// Runs the body of a method for its caller, and sends any failure with its reason and place.
+// Runs the body of a method for a caller whom permissions.cc allows, and sends any failure with its reason and place.
+// If the token is revoked meanwhile the call ends with UNAUTHENTICATED, and the body finds it cancelled.
 grpc::Status Serve(const Backend& backend, grpc::ServerContext& context,
                    absl::FunctionRef<absl::Status(const Caller&)> body);
+
+// Tells Serve which method each call is for, which gRPC does not.
+std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface> MethodNamer();
 
 // Moves a value into the reply, or passes on its failure.
 template <class Message>

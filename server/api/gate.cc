@@ -35,10 +35,14 @@ class GatedCredentials : public grpc::ServerCredentials {
     const std::span entries(metadata, count);
     const auto header =
         std::ranges::find_if(entries, [](const grpc_metadata& entry) { return View(entry.key) == "authorization"; });
-    const absl::Status status = self.tokens_.Authenticate(header == entries.end() ? "" : View(header->value)).status();
-    if (!status.ok()) self.refused_.Increment();
-    done(call, nullptr, 0, nullptr, 0, static_cast<grpc_status_code>(status.code()),
-         std::string(status.message()).c_str());
+    // This thread may be the one that answers a robot.
+    self.tokens_.Authenticate(header == entries.end() ? "" : View(header->value),
+                              [&refused = self.refused_, done, call](const absl::StatusOr<Caller>& caller) {
+                                if (!caller.ok()) refused.Increment();
+                                done(call, nullptr, 0, nullptr, 0,
+                                     static_cast<grpc_status_code>(caller.status().code()),
+                                     std::string(caller.status().message()).c_str());
+                              });
   }
 
   const Tokens& tokens_;

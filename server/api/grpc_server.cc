@@ -7,6 +7,7 @@
 #include <array>
 #include <chrono>
 
+#include "api/access_service.h"
 #include "api/call_metrics.h"
 #include "api/gate.h"
 #include "api/jobs_service.h"
@@ -19,7 +20,7 @@ namespace understudy::api {
 namespace {
 
 constexpr std::array kServices = {
-    MakeJobsService, MakePlantsService, MakeRecordingsService, MakeReportsService, MakeScenesService,
+    MakeAccessService, MakeJobsService, MakePlantsService, MakeRecordingsService, MakeReportsService, MakeScenesService,
 };
 
 constexpr int kLargestRequest = 64 << 20;
@@ -49,6 +50,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Address& add
   for (const auto make : kServices) builder.RegisterService(self->services_.emplace_back(make(backend)).get());
   self->control_ = ControlService::Make(backend, builder);
   std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> interceptors;
+  interceptors.push_back(MethodNamer());
   interceptors.push_back(CallMetrics(registry));
   builder.experimental().SetInterceptorCreators(std::move(interceptors));
 

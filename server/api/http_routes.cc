@@ -2,6 +2,7 @@
 
 #include <prometheus/text_serializer.h>
 
+#include "api/permissions.h"
 #include "live/streams.h"
 
 namespace understudy::api {
@@ -18,11 +19,13 @@ HttpResponse Health(const Backend& backend) {
 }
 
 HttpResponse Metrics(const Backend& backend, const prometheus::Registry& registry, const HttpRequest& request) {
-  if (const absl::StatusOr<Caller> caller = backend.tokens.Authenticate(request.authorization); !caller.ok()) {
+  const absl::StatusOr<Caller> caller = backend.tokens.Authenticate(request.authorization);
+  if (!caller.ok()) {
     HttpResponse response = Refusal(401, caller.status());
     response.headers["WWW-Authenticate"] = "Bearer";
     return response;
   }
+  if (const absl::Status status = Authorize(*caller, "/metrics"); !status.ok()) return Refusal(403, status);
   if (const absl::Status status = backend.queue.Measure(); !status.ok()) return Refusal(503, status);
   backend.streams.metrics().Publish();
   return {.body = prometheus::TextSerializer().Serialize(registry.Collect()),

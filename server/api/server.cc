@@ -53,18 +53,24 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
   }
   if (absl::Status status = store::Plants::Seed(**database, model::BuiltinPlants()); !status.ok()) return status;
   if (absl::Status status = store::Scenes::Seed(**database, model::BuiltinScenes()); !status.ok()) return status;
-  const absl::StatusOr<Tokens> tokens = Tokens::Load(**database);
+  const auto tokens = Tokens::Load(**database);
   if (!tokens.ok()) return tokens.status();
 
   prometheus::Registry registry;
   jobs::Queue queue(**database, registry, options.workers);
   live::Streams streams(queue, *data / "kernels", registry);
-  const Backend backend{
-      .tokens = *tokens, .database = **database, .queue = queue, .streams = streams, .leases = streams.leases()};
+  Site site(*grpc_address, *http_address);
+  const Backend backend{.tokens = **tokens,
+                        .database = **database,
+                        .queue = queue,
+                        .streams = streams,
+                        .leases = streams.leases(),
+                        .site = site};
   const auto http = HttpServer::Start(*http_address, HttpRoutes(backend, registry));
   if (!http.ok()) return http.status();
   const auto grpc = GrpcServer::Start(*grpc_address, backend, registry);
   if (!grpc.ok()) return grpc.status();
+  site.SetPorts((*grpc)->address().port, (*http)->address().port);
   // Made last so that it stops first, which ends the watches that would keep gRPC waiting.
   const auto supervisor = jobs::Supervisor::Start(
       queue, options.workers, {.kernel_cache = *data / "kernels", .time_limit = options.time_limit});

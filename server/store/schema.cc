@@ -15,9 +15,28 @@ constexpr std::array kMigrations = {R"sql(
 CREATE TABLE schema_version (version BIGINT NOT NULL);
 INSERT INTO schema_version VALUES (0);
 
+-- A name has one row of kind 0, its token, and one for each session and sign-in link.
 CREATE TABLE tokens (
-  name TEXT PRIMARY KEY,
-  digest BLOB NOT NULL UNIQUE
+  digest BLOB PRIMARY KEY,
+  name TEXT NOT NULL,
+  kind BIGINT NOT NULL,
+  role BIGINT NOT NULL,  -- A Token.Role.
+  subject TEXT NOT NULL,
+  created BIGINT NOT NULL,
+  expires BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX one_token_a_name ON tokens (name) WHERE kind = 0;
+CREATE INDEX tokens_by_name ON tokens (name);
+CREATE INDEX tokens_by_expiry ON tokens (expires);
+CREATE TABLE token_generation (generation BIGINT NOT NULL);
+INSERT INTO token_generation VALUES (0);
+
+CREATE TABLE audit (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  created BIGINT NOT NULL,
+  actor TEXT NOT NULL,
+  deed TEXT NOT NULL,
+  object TEXT NOT NULL
 );
 
 -- A name outlives its revisions, so that their numbers are never used again.
