@@ -54,6 +54,7 @@ const Fallback& FallbackWriter::Write(std::span<const double> held, const Lookah
     const double from = pushing ? row * width : pushes + ((row - push_rows) * width);
     if (width > 0) AddRow(begins + from, from + (width / 2), backup, pushing ? 1 : 0);
   }
+  fallback_.path = {path_.data(), static_cast<size_t>((steps + 1) * path_.cols())};
   fallback_.rest_time = begins + length;
   AddRow(fallback_.rest_time, length, backup, 0);
   return fallback_;

@@ -9,8 +9,9 @@ namespace understudy::assist {
 inline constexpr int kMaxFallbackRows = 8;
 
 struct Fallback {
-  FeedbackTable table;   // Its times are seconds from the last tick's time.
-  double rest_time = 0;  // From when the plant is at rest, and the last row holds it there.
+  FeedbackTable table;           // Its times are seconds from the last tick's time.
+  double rest_time = 0;          // From when the plant is at rest, and the last row holds it there.
+  std::span<const double> path;  // The backup's states, step by step and row by row.
 };
 
 // Nothing here allocates after construction.

@@ -17,6 +17,8 @@ inline constexpr size_t kMaxParameters = 2'000;
 inline constexpr size_t kMaxOutputs = 10'000;
 inline constexpr size_t kMaxNoises = 128;
 inline constexpr size_t kMaxDoubts = 1'000;
+inline constexpr size_t kMaxShapes = 256;
+inline constexpr size_t kMaxShapePoints = 256;
 
 inline constexpr size_t kMaxCosts = 256;
 inline constexpr size_t kMaxConstraints = 256;

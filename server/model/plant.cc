@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "model/limits.h"
+#include "model/look.h"
 #include "model/scope.h"
 #include "model/yaml_file.h"
 
@@ -138,8 +139,8 @@ absl::StatusOr<Plant> ReadPlant(const Source& source) {
   const Yaml root = file.root();
   if (root["costs"].present() && !root["states"].present()) root.Fail("this is a task, where a plant is expected");
   if (root["rate"].present() && !root["states"].present()) root.Fail("this is a scene, where a plant is expected");
-  root.AllowKeys(
-      {"name", "description", "parameters", "states", "controls", "outputs", "dynamics", "noise", "uncertainty"});
+  root.AllowKeys({"name", "description", "parameters", "states", "controls", "outputs", "dynamics", "noise",
+                  "uncertainty", "look"});
   Plant plant{.name = root.Required("name").Label(),
               .description = std::string(root["description"].Text()),
               .graph = std::make_shared<symbolic::Graph>()};
@@ -174,6 +175,7 @@ absl::StatusOr<Plant> ReadPlant(const Source& source) {
   for (const Yaml& item : root["uncertainty"].Items(kMaxDoubts)) {
     plant.uncertainty.push_back(ReadDoubt(item, parameters));
   }
+  plant.look = ReadLook(root["look"], scope);
   if (!file.ok()) return file.status();
   return plant;
 }

@@ -3,6 +3,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <cstdint>
 #include <limits>
 #include <memory>
 #include <string>
@@ -45,6 +46,17 @@ struct Doubt {
   std::vector<std::pair<int, double>> values;  // An index into Plant::parameters, and its shifted value.
 };
 
+// A part of a drawing. It has no effect on anything else.
+struct Shape {
+  enum class Kind : uint8_t { kPolygon, kLine, kCircle, kFlame };
+
+  Kind kind = Kind::kPolygon;
+  std::vector<double> points;  // x, y, x, y and so on.
+  double width = 0;
+  std::string colour;    // "#rrggbb", or empty.
+  symbolic::Exprs pose;  // The x and y that the points are moved by, after they are turned and scaled by the next two.
+};
+
 // Copies share `graph`, in which every expression lies and which nobody may add to: to work with the equations,
 // substitute them into a graph of your own. Outputs are already expanded wherever they are used.
 struct Plant {
@@ -59,6 +71,7 @@ struct Plant {
   std::vector<Formula> dynamics;            // One for each state, in their order and with their names.
   std::vector<std::vector<Formula>> noise;  // For each Wiener process, as `dynamics`; zero where the file is silent.
   std::vector<Doubt> uncertainty;
+  std::vector<Shape> look;
 };
 
 // Gives a parameter a value that is taken as known, so that no doubt moves it any more.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "model/limits.h"
+#include "model/look.h"
 #include "model/scope.h"
 #include "model/yaml_file.h"
 
@@ -21,7 +22,7 @@ SceneHeading ReadHeading(const Yaml& root) {
     if (root["costs"].present()) root.Fail("this is a task, where a scene is expected");
   }
   root.AllowKeys({"name", "description", "plant", "rate", "body", "limits", "margin", "delay", "model_error", "inputs",
-                  "start", "goal", "time_limit", "obstacles"});
+                  "start", "goal", "time_limit", "obstacles", "look"});
   return {.name = root.Required("name").Label(),
           .description = std::string(root["description"].Text()),
           .plant = {root["plant"].Label(), root["plant"].place()}};
@@ -163,8 +164,12 @@ absl::StatusOr<Scene> ReadScene(const Source& scene_source, const Source& plant_
   YamlFile file(scene_source);
   const Yaml root = file.root();
   const SceneHeading heading = ReadHeading(root);
-  Scene scene{
-      .name = heading.name, .description = heading.description, .file = scene_source.name, .plant = *std::move(plant)};
+  Scene scene{.name = heading.name,
+              .description = heading.description,
+              .file = scene_source.name,
+              .plant = *std::move(plant),
+              .text = scene_source.text,
+              .plant_text = plant_source.text};
   Scope scope(scene.plant);
 
   scene.rate = NumberWithin(root.Required("rate"), 0, kMinRate, kMaxRate, "in ticks a second");
@@ -181,6 +186,7 @@ absl::StatusOr<Scene> ReadScene(const Source& scene_source, const Source& plant_
     if (scene.body.empty()) root["obstacles"].Fail("nothing can hit an obstacle until the scene has a 'body'");
     scene.obstacles.push_back(ReadObstacle(item, scope, scene));
   }
+  scene.look = ReadLook(root["look"], scope);
   if (root["inputs"].present()) scene.inputs = ReadInputs(root["inputs"], scene.plant, scope);
   if (!file.ok()) return file.status();
   return scene;

@@ -62,6 +62,10 @@ struct Scene {
   double time_limit = 0;
   std::vector<ObstacleRule> obstacles;
   std::optional<Inputs> inputs;
+  std::vector<Shape> look;  // Drawn behind the plant's.
+  // The texts of its file and its plant's, which an episode's recording keeps.
+  std::string text;
+  std::string plant_text;
 };
 
 // What a scene file says that needs no plant to be read.

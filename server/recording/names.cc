@@ -97,7 +97,7 @@ bool IsCounterName(std::string_view heading) {
 
 bool IsEpisodeColumn(std::string_view name) {
   return name == "outcome" || name.starts_with("asked.") || name.starts_with("assist.") ||
-         name.starts_with("obstacle.");
+         name.starts_with("obstacle.") || name.starts_with("axis.");
 }
 
 }  // namespace understudy::recording

@@ -34,6 +34,9 @@ struct Recording {
   std::vector<Trial> trials;  // In order, covering every row. A trial's number is its index.
   std::vector<double> times;  // Seconds, one for each row; strictly increasing within a trial.
   std::vector<Column> columns;
+  // Of episodes: the texts of the scene and the plant in which they ran. Empty for an import.
+  std::string scene;
+  std::string plant;
 
   // The column of exactly this name, or null.
   const Column* Find(std::string_view column) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "simulation/normal_stream.h"
 #include "simulation/traffic.h"
@@ -60,46 +61,71 @@ class Body {
 
 }  // namespace
 
-Episode RunEpisode(const World& world, Pilot& pilot, Arbiter& arbiter, const Conditions& conditions, uint64_t seed,
-                   const TickListener& listener) {
+struct Stepper::Parts {
+  double rate;
+  int64_t ticks;
+  int64_t delay;
+  Body body;
+  Traffic traffic;
+  Gauge gauge;
+  // The answers on their way, by tick. Until the first arrives, the plant is held as at rest.
+  Matrix answers;
+};
+
+Stepper::Stepper(const World& world, Pilot& pilot, Arbiter& arbiter, const Conditions& conditions, uint64_t seed,
+                 TickListener listener)
+    : pilot_(pilot), arbiter_(arbiter), listener_(std::move(listener)) {
   const model::Scene& scene = world.scene();
-  const int64_t ticks =
-      std::llround((conditions.time_limit > 0 ? conditions.time_limit : scene.time_limit) * scene.rate);
+  const double time_limit = conditions.time_limit > 0 ? conditions.time_limit : scene.time_limit;
   const int64_t delay = std::llround(conditions.delay * scene.rate);
-  Body body(world, conditions, seed);
-  Traffic traffic(scene, NormalStream({seed, kTraffic}).Bits());
-  Gauge gauge(world);
+  parts_ = std::make_unique<Parts>(scene.rate, std::llround(time_limit * scene.rate), delay,
+                                   Body(world, conditions, seed), Traffic(scene, NormalStream({seed, kTraffic}).Bits()),
+                                   Gauge(world), world.rest_control().transpose().replicate(delay + 1, 1));
   pilot.Begin(NormalStream({seed, kPilot}).Bits());
   arbiter.Reset();
-  // The answers on their way, by tick. Until the first arrives, the plant is held as at rest.
-  Matrix answers = world.rest_control().transpose().replicate(delay + 1, 1);
+  Judge();
+}
 
-  Episode episode;
-  for (;; ++episode.ticks) {
-    Tick tick{
-        .time = episode.ticks / scene.rate, .state = body.state(), .delay = static_cast<double>(delay) / scene.rate};
-    tick.obstacles = traffic.At(tick.time, tick.state);
-    const bool finite = std::ranges::all_of(tick.state, [](double value) { return std::isfinite(value); });
-    const double clearance = finite ? gauge.Clearance(tick.time, tick.state, tick.obstacles) : -model::kUnlimited;
-    episode.least_clearance = std::min(episode.least_clearance, clearance);
-    if (clearance <= 0) {
-      episode.outcome = Outcome::kCrash;
-    } else if (pilot.seeks_goal() && gauge.at_goal()) {
-      episode.outcome = Outcome::kSuccess;
-    }
-    if (episode.outcome != Outcome::kTimeout || episode.ticks >= ticks) {
-      if (listener) listener(tick, nullptr, {});
-      return episode;
-    }
-    tick.input = pilot.Fly(tick);
-    const Decision decision = arbiter.Decide(tick);
-    episode.changed += std::ranges::equal(decision.control, tick.input) ? 0 : 1;
-    episode.uncertified += decision.certified ? 0 : 1;
-    std::ranges::copy(decision.control, RowOf(answers, (episode.ticks + delay) % (delay + 1)).begin());
-    const std::span<const double> acted = RowOf(answers, episode.ticks % (delay + 1));
-    if (listener) listener(tick, &decision, acted);
-    body.Advance(acted);
+Stepper::~Stepper() = default;
+
+void Stepper::Judge() {
+  Parts& parts = *parts_;
+  now_ = {.time = episode_.ticks / parts.rate,
+          .state = parts.body.state(),
+          .delay = static_cast<double>(parts.delay) / parts.rate};
+  now_.obstacles = parts.traffic.At(now_.time, now_.state);
+  const bool finite = std::ranges::all_of(now_.state, [](double value) { return std::isfinite(value); });
+  clearance_ = finite ? parts.gauge.Clearance(now_.time, now_.state, now_.obstacles) : -model::kUnlimited;
+  episode_.least_clearance = std::min(episode_.least_clearance, clearance_);
+  if (clearance_ <= 0) {
+    episode_.outcome = Outcome::kCrash;
+  } else if (pilot_.seeks_goal() && parts.gauge.at_goal()) {
+    episode_.outcome = Outcome::kSuccess;
   }
+  over_ = episode_.outcome != Outcome::kTimeout || episode_.ticks >= parts.ticks;
+  if (over_ && listener_) listener_(now_, nullptr, {});
+}
+
+void Stepper::Step() {
+  Matrix& answers = parts_->answers;
+  const int64_t delay = parts_->delay;
+  now_.input = pilot_.Fly(now_);
+  const Decision decision = arbiter_.Decide(now_);
+  episode_.changed += std::ranges::equal(decision.control, now_.input) ? 0 : 1;
+  episode_.uncertified += decision.certified ? 0 : 1;
+  std::ranges::copy(decision.control, RowOf(answers, (episode_.ticks + delay) % (delay + 1)).begin());
+  const std::span<const double> acted = RowOf(answers, episode_.ticks % (delay + 1));
+  if (listener_) listener_(now_, &decision, acted);
+  parts_->body.Advance(acted);
+  ++episode_.ticks;
+  Judge();
+}
+
+Episode RunEpisode(const World& world, Pilot& pilot, Arbiter& arbiter, const Conditions& conditions, uint64_t seed,
+                   const TickListener& listener) {
+  Stepper stepper(world, pilot, arbiter, conditions, seed, listener);
+  while (!stepper.over()) stepper.Step();
+  return stepper.episode();
 }
 
 }  // namespace understudy::simulation

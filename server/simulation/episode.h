@@ -42,6 +42,38 @@ struct Episode {
 // the end it sees the last state once more, with no input, decision or control.
 using TickListener = std::function<void(const Tick&, const Decision*, std::span<const double> acted)>;
 
+// An episode that runs one tick at a time. What it is given must outlive it.
+class Stepper {
+ public:
+  Stepper(const World& world, Pilot& pilot, Arbiter& arbiter, const Conditions& conditions, uint64_t seed,
+          TickListener listener = nullptr);
+  ~Stepper();
+
+  bool over() const { return over_; }
+  // Not once it is over.
+  void Step();
+
+  // The present, which has no input yet.
+  const Tick& now() const { return now_; }
+  double clearance() const { return clearance_; }
+  // So far. The outcome means nothing until it is over.
+  const Episode& episode() const { return episode_; }
+
+ private:
+  struct Parts;
+
+  void Judge();
+
+  Pilot& pilot_;
+  Arbiter& arbiter_;
+  TickListener listener_;
+  std::unique_ptr<Parts> parts_;
+  Tick now_;
+  double clearance_ = 0;
+  Episode episode_;
+  bool over_ = false;
+};
+
 // The same seed gives the same start, parameters, obstacles and noise, whatever the pilot and the arbiter.
 Episode RunEpisode(const World& world, Pilot& pilot, Arbiter& arbiter, const Conditions& conditions, uint64_t seed,
                    const TickListener& listener = nullptr);

@@ -45,6 +45,8 @@ Recorder::Recorder(const model::Scene& scene, const std::vector<recording::Colum
       dimensions_(scene.dimensions),
       outputs_(scene.plant, OutputsOf(scene.plant)) {
   const model::Plant& plant = scene.plant;
+  recording_.scene = scene.text;
+  recording_.plant = scene.plant_text;
   std::vector<recording::Column>& columns = recording_.columns;
   for (const model::Signal& state : plant.states) columns.push_back({state.name, state.unit});
   for (const model::Signal& control : plant.controls) columns.push_back({control.name, control.unit});

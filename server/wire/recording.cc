@@ -112,6 +112,16 @@ void SplitRecording(const recording::Recording& recording, const recording::Summ
     emit(piece);
   }
 
+  const auto part = [](const std::string& text, size_t from) {
+    return text.substr(std::min(from, text.size()), kPieceBytes);
+  };
+  for (size_t from = 0; from < std::max(recording.scene.size(), recording.plant.size()); from += kPieceBytes) {
+    piece.Clear();
+    piece.set_scene(part(recording.scene, from));
+    piece.set_plant(part(recording.plant, from));
+    emit(piece);
+  }
+
   piece.Clear();
   const size_t width = recording.columns.size() + 1;
   const size_t most_rows = 2 * kPieceBytes / sizeof(double) / width;
@@ -144,6 +154,8 @@ void AddPiece(const v1::RecordingPiece& piece, recording::Recording& recording) 
   if (piece.has_words()) {
     recording.columns.at(piece.words().column()).words = Copy<std::vector<std::string>>(piece.words().words());
   }
+  recording.scene += piece.scene();
+  recording.plant += piece.plant();
   const double* in = piece.rows().values().data();
   auto start = piece.trial_starts().begin();
   for (int row = 0; row < piece.rows().rows(); ++row) {
