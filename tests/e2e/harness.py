@@ -9,6 +9,9 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+# Otherwise gRPC restarts its threads in a child between fork and exec, where they can fail and print.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+
 import grpc
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -34,7 +34,8 @@ class Cli:
 
     def start(self, *arguments, env=None, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        command = [BIN / "understudy", *(str(argument) for argument in arguments)]
+        # As at a terminal, even when the tests run in the background, where Ctrl-C is ignored.
+        command = ["env", "--default-signal=INT", BIN / "understudy", *(str(argument) for argument in arguments)]
         return subprocess.Popen(command, env={**self.server.env, **(env or {})}, cwd=self.folder, text=True, **options)
 
     def __call__(self, *arguments, status=0, **options):
@@ -215,11 +216,10 @@ def test_jobs(own_cli):
 
 def test_ctrl_c_cancels_only_the_commands_own_job(own_cli):
     cli = own_cli
-    default_signals = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    owner = cli.start(*ENDLESS, **default_signals)
+    owner = cli.start(*ENDLESS)
     job = running_job(cli.server)
     terminal, screen = pty.openpty()
-    waiter = cli.start("jobs", "wait", job, stderr=screen, **default_signals)
+    waiter = cli.start("jobs", "wait", job, stderr=screen)
     assert re.match(rf"\rjob {job} \[[# ]+\] +\d+%", os.read(terminal, 100).decode())
     waiter.send_signal(signal.SIGINT)
     finish(waiter, -signal.SIGINT)
