@@ -1,8 +1,9 @@
-// Simulated pilots that can fly any scene.
+// The simulated pilots, by name.
 #pragma once
 
 #include <absl/status/statusor.h>
 
+#include <array>
 #include <memory>
 #include <string_view>
 
@@ -10,8 +11,14 @@
 
 namespace understudy::simulation {
 
-// `reckless` holds random extreme inputs and steers at the limits and obstacles. `gentle` keeps moving slowly, well
-// inside them, and out of the way of obstacles. Neither seeks the goal. The world must outlive the pilot.
+// The first two fly any scene and ignore its goal. The others need a goal: `competent`, and the same with flaws.
+inline constexpr std::array<std::string_view, 6> kPilotNames = {"reckless", "gentle", "competent",
+                                                                "noisy",    "laggy",  "novice"};
+
+// Refuses an unknown name, and a pilot who needs a goal in a scene without one.
+absl::Status CheckPilot(std::string_view name, const model::Scene& scene);
+
+// The world must outlive the pilot.
 absl::StatusOr<std::unique_ptr<Pilot>> MakePilot(std::string_view name, const World& world);
 
 }  // namespace understudy::simulation

@@ -4,39 +4,55 @@
 
 namespace understudy::simulation {
 
-Steering::Steering(const World& world)
-    : world_(world), regulators_(world.family().cells.size()), turns_(world.family().axes.size()) {}
+Steering::Steering(const World& world, double time_scale)
+    : world_(world),
+      time_scale_(time_scale),
+      laws_(world.family().cells.size()),
+      turns_(world.family().axes.size()),
+      state_(world.rest_state()),
+      control_(world.rest_control().size()) {}
 
-void Steering::Locate(std::span<const double> state) {
-  const RestFamily& family = world_.family();
-  state_ = Vector::Map(state.data(), std::ssize(state));
-  cell_ = family.Locate(state.data(), 1, turns_);
-  if (regulators_[cell_]) return;
-  regulators_[cell_].emplace(family, family.cells[cell_], world_.natural_time(), 1 / world_.scene().rate);
+void Steering::Locate(const double* state, int stride) {
+  for (Eigen::Index i = 0; i < state_.size(); ++i) state_[i] = state[i * stride];
+  cell_ = world_.family().Locate(state, stride, turns_);
+  if (!laws_[cell_]) laws_[cell_] = MakeLaw(world_.family().cells[cell_]);
 }
 
-std::span<const double> Steering::Control(const Vector& push) {
+Steering::Law Steering::MakeLaw(const Trim& trim) const {
   const RestFamily& family = world_.family();
-  const Trim& trim = family.cells[cell_];
-  from_trim_ = state_ - trim.state;
-  for (size_t i = 0; i < turns_.size(); ++i) from_trim_[family.axes[i].state] -= turns_[i];
-  control_ = trim.control + push;
+  Law law{Regulator(family, trim, time_scale_, 1 / world_.scene().rate)};
+  const Matrix& stop = law.regulator.stop;
+  law.gain = stop;
   for (int i = 0; i < family.pose.size(); ++i) {
-    const double shift = from_trim_[family.pose[i]];
-    control_ += shift * trim.slopes.col(i).tail(control_.size());
-    from_trim_ -= shift * trim.slopes.col(i).head(state_.size());
+    law.gain.col(family.pose[i]) =
+        trim.slopes.col(i).tail(stop.rows()) - stop.lazyProduct(trim.slopes.col(i).head(stop.cols()));
   }
-  control_ += regulator().stop.lazyProduct(from_trim_);
-  return Clipped(control_);
+  law.offset = trim.control - law.gain.lazyProduct(trim.state);
+  return law;
+}
+
+std::span<const double> Steering::Control(const double* push) {
+  const Law& law = *laws_[cell_];
+  for (int j = 0; j < control_.size(); ++j) {
+    double sum = law.offset[j] + push[j];
+    for (int i = 0; i < state_.size(); ++i) sum += law.gain(j, i) * state_[i];
+    for (size_t i = 0; i < turns_.size(); ++i) sum -= law.gain(j, world_.family().axes[i].state) * turns_[i];
+    control_[j] = sum;
+  }
+  return Clip();
 }
 
 std::span<const double> Steering::Clipped(const Vector& control) {
-  control_ = control;
+  std::ranges::copy(control, control_.begin());
+  return Clip();
+}
+
+std::span<const double> Steering::Clip() {
   for (int j = 0; j < control_.size(); ++j) {
     const model::Signal& signal = world_.scene().plant.controls[j];
     control_[j] = std::clamp(control_[j], signal.min, signal.max);
   }
-  return {control_.data(), static_cast<size_t>(control_.size())};
+  return control_;
 }
 
 }  // namespace understudy::simulation

@@ -12,25 +12,35 @@ namespace understudy::simulation {
 
 class Steering {
  public:
-  explicit Steering(const World& world);
+  Steering(const World& world, double time_scale);
 
-  // Call first, on each tick.
-  void Locate(std::span<const double> state);
-  const Regulator& regulator() const { return *regulators_[cell_]; }
+  // Call before the others, whenever the state has changed. Its entries lie `stride` apart.
+  void Locate(const double* state, int stride = 1);
+  const Regulator& regulator() const { return laws_[cell_]->regulator; }
   const Vector& state() const { return state_; }
 
   // The control that stops the motion, plus `push`, within the limits.
-  std::span<const double> Control(const Vector& push);
+  std::span<const double> Control(const double* push);
   std::span<const double> Clipped(const Vector& control);
 
  private:
+  // In its cell, the control that stops the motion is offset + gain * state.
+  struct Law {
+    Regulator regulator;
+    Matrix gain;
+    Vector offset;
+  };
+
+  Law MakeLaw(const Trim& trim) const;
+  std::span<const double> Clip();
+
   const World& world_;
-  std::vector<std::optional<Regulator>> regulators_;  // For each cell, made when first needed.
+  double time_scale_;
+  std::vector<std::optional<Law>> laws_;  // For each cell, made when first needed.
   size_t cell_ = 0;
   std::vector<double> turns_;
   Vector state_;
-  Vector from_trim_;
-  Vector control_;
+  std::vector<double> control_;
 };
 
 }  // namespace understudy::simulation

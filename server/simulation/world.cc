@@ -56,17 +56,18 @@ World::World(model::Scene scene, RestFamily family, std::shared_ptr<const symbol
       parameters_(planning::ProblemFrom(task_, {}).parameters),
       natural_time_(kLeastTicks / scene_.rate) {
   const Trim& home = family_.cells[family_.home];
+  fastest_rate_ = Spectrum(home.a).first;
   // Away from rest a plant may be a few times as stiff, and Runge-Kutta should stay accurate, not just stable.
-  substeps_ = static_cast<int>(std::clamp(std::ceil(4 * Spectrum(home.a).first / scene_.rate), 1.0, kMostSubsteps));
+  substeps_ = static_cast<int>(std::clamp(std::ceil(4 * fastest_rate_ / scene_.rate), 1.0, kMostSubsteps));
   const auto moved = [&] { return Reach(family_, home, natural_time_).cwiseProduct(family_.leverage).maxCoeff(); };
   while (natural_time_ < kLongestTime && moved() > 0 && moved() < kMarginsInNaturalTime * scene_.margin) {
     natural_time_ *= 1.1;
   }
 }
 
-symbolic::LaneArray World::Constants(const Vector& parameters) const {
-  const planning::Problem problem{.parameters = parameters, .duration = task_.duration};
-  return program_->ConstantsInEveryLane(planning::Equations::ParameterValues(problem, substeps_));
+symbolic::LaneArray World::Constants(const Vector& parameters, double seconds) const {
+  const planning::Problem problem{.parameters = parameters, .duration = seconds > 0 ? seconds : task_.duration};
+  return program_->ConstantsInEveryLane(planning::Equations::ParameterValues(problem, seconds > 0 ? 1 : substeps_));
 }
 
 Gauge::Gauge(const World& world)
@@ -78,26 +79,38 @@ Gauge::Gauge(const World& world)
 double Gauge::Clearance(double time, std::span<const double> state, std::span<const Obstacle> obstacles) {
   input_.at(0, 0) = time;
   input_.Set(0, 1, 0, state);
-  world_.program().kernel(World::kMeasure)(constants_.row(), input_.row(), output_.row());
-  return std::min(output_.at(kLeastLimit, 0), Distance(obstacles, /*to_path=*/false));
+  MeasureLanes(input_);
+  return LaneClearance(0, obstacles, 0, 0);
 }
 
-double Gauge::PathClearance(std::span<const Obstacle> obstacles) const { return Distance(obstacles, /*to_path=*/true); }
+double Gauge::PathClearance(std::span<const Obstacle> obstacles) const {
+  return Distance(0, obstacles, 0, model::kUnlimited);
+}
 
-bool Gauge::at_goal() const { return output_.at(kGoal, 0) > 0; }
+void Gauge::MeasureLanes(const symbolic::LaneArray& now) {
+  world_.program().kernel(World::kMeasure)(constants_.row(), now.row(), output_.row());
+}
 
-double Gauge::Distance(std::span<const Obstacle> obstacles, bool to_path) const {
+double Gauge::LaneClearance(int lane, std::span<const Obstacle> obstacles, double from, double seconds) const {
+  return std::min(output_.at(kLeastLimit, lane), Distance(lane, obstacles, from, seconds));
+}
+
+double Gauge::goal(int lane) const { return output_.at(kGoal, lane); }
+
+double Gauge::Distance(int lane, std::span<const Obstacle> obstacles, double from, double seconds) const {
   const model::Scene& scene = world_.scene();
   double least = model::kUnlimited;
   int slot = kCentres;
   for (const model::BodyPart& part : scene.body) {
     Eigen::Vector3d centre = Eigen::Vector3d::Zero();
-    for (int i = 0; i < scene.dimensions; ++i) centre[i] = output_.at(slot++, 0);
+    for (int i = 0; i < scene.dimensions; ++i) centre[i] = output_.at(slot++, lane);
     if (!centre.allFinite()) return -model::kUnlimited;
     for (const Obstacle& obstacle : obstacles) {
-      Eigen::Vector3d offset = centre - Eigen::Vector3d(obstacle.at.data());
       const Eigen::Vector3d velocity(obstacle.velocity.data());
-      if (to_path && offset.dot(velocity) > 0) offset -= offset.dot(velocity) / velocity.squaredNorm() * velocity;
+      Eigen::Vector3d offset = centre - Eigen::Vector3d(obstacle.at.data()) - (from * velocity);
+      if (seconds > 0 && offset.dot(velocity) > 0) {
+        offset -= std::min(seconds, offset.dot(velocity) / velocity.squaredNorm()) * velocity;
+      }
       least = std::min(least, offset.norm() - obstacle.radius - part.radius);
     }
   }

@@ -17,7 +17,7 @@ namespace understudy::simulation {
 
 class World {
  public:
-  // With their buffers. They work in the first lane alone.
+  // With their buffers.
   enum KernelIndex : uint8_t {
     kMeasure,  // the time and the state; the least limit, the goal and the body's centres
     kAdvance,  // the time and the state; the control and a normal number for each noise
@@ -38,8 +38,10 @@ class World {
   double natural_time() const { return natural_time_; }
 
   const symbolic::Program& program() const { return *program_; }
-  int substeps() const { return substeps_; }  // kAdvance takes this many steps for a tick.
-  symbolic::LaneArray Constants(const Vector& parameters) const;
+  int substeps() const { return substeps_; }             // kAdvance takes this many steps for a tick.
+  double fastest_rate() const { return fastest_rate_; }  // Of the plant's own modes at rest, in 1/s.
+  // For steps of `seconds`, by default a tick's substeps.
+  symbolic::LaneArray Constants(const Vector& parameters, double seconds = 0) const;
   const Vector& parameters() const { return parameters_; }
 
  private:
@@ -48,6 +50,7 @@ class World {
   RestFamily family_;
   std::shared_ptr<const symbolic::Program> program_;
   Vector parameters_;
+  double fastest_rate_;
   int substeps_;
   double natural_time_;
 };
@@ -61,10 +64,16 @@ class Gauge {
   double Clearance(double time, std::span<const double> state, std::span<const Obstacle> obstacles);
   // Of the state last measured: the least distance from the body to where an obstacle is or will ever be.
   double PathClearance(std::span<const Obstacle> obstacles) const;
-  bool at_goal() const;
+  bool at_goal() const { return goal(0) > 0; }
+
+  // The same for a time and a state in each lane.
+  void MeasureLanes(const symbolic::LaneArray& now);
+  // Each obstacle counts as being wherever it will be from `from` seconds ahead, for `seconds` more.
+  double LaneClearance(int lane, std::span<const Obstacle> obstacles, double from, double seconds) const;
+  double goal(int lane) const;
 
  private:
-  double Distance(std::span<const Obstacle> obstacles, bool to_path) const;
+  double Distance(int lane, std::span<const Obstacle> obstacles, double from, double seconds) const;
 
   const World& world_;
   symbolic::LaneArray constants_;
