@@ -70,6 +70,7 @@ void AddTrialsCommand(Command& program);
 void AddPlantsCommands(Command& program);
 void AddScenesCommands(Command& program);
 void AddRecordingsCommands(Command& program);
+void AddStudiesCommands(Command& program);
 void AddJobsCommands(Command& program);
 void AddPingCommand(Command& program);
 

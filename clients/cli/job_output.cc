@@ -62,6 +62,14 @@ void JobOutput::ShowRecording(Session& session, const v1::Recording& recording, 
   }
 }
 
+void JobOutput::ShowStudy(Session& session, const std::string& study) {
+  v1::GetReportRequest request;
+  request.set_study(ValidUtf8(study));
+  Fetch(session, request);
+  session.json() ? JsonObject().Add("study", study).AddFields(verdict_).Print() : PrintText("Study " + study);
+  for (const std::string& warning : verdict_.warnings()) Tell("warning: " + warning);
+}
+
 void JobOutput::Fetch(Session& session, v1::GetReportRequest request) {
   request.set_tables(!session.json());
   request.set_recording_csv(recording_.has_value());

@@ -32,6 +32,7 @@ class JobOutput {
   bool Show(Session& session, const v1::Job& job, const v1::JobResult& result);
   // The same for a stored recording. Unless it is to `describe` it, it prints only JSON.
   void ShowRecording(Session& session, const v1::Recording& recording, bool describe);
+  void ShowStudy(Session& session, const std::string& study);
 
  private:
   // Completes the request, and saves the files.

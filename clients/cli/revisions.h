@@ -34,13 +34,8 @@ std::vector<Item> ListAll(Session& session, grpc::Status (Stub::*method)(grpc::C
                           const std::string& name, const auto& items_of) {
   Request request;
   request.set_name(ValidUtf8(name));
-  std::vector<Item> items;
-  do {
-    const Page page = session.Call(method, request);
-    items.insert(items.end(), items_of(page).begin(), items_of(page).end());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
-  return items;
+  const auto items = session.ListAll(method, request, items_of);
+  return {items.begin(), items.end()};
 }
 
 // Its name, revision, origin and description.

@@ -31,6 +31,19 @@ class Session {
     return response;
   }
 
+  // The items of every page of a list. `items_of` gives those of one.
+  template <class Stub, class Request, class Page>
+  auto ListAll(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Page*), Request request,
+               const auto& items_of) {
+    std::decay_t<decltype(items_of(Page()))> items;
+    do {
+      const Page page = Call(method, request);
+      items.MergeFrom(items_of(page));
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+    return items;
+  }
+
   // Likewise for a method that answers with a stream, each message of which goes to `receive`.
   template <class Stub, class Request, class Response>
   void Stream(std::unique_ptr<grpc::ClientReader<Response>> (Stub::*method)(grpc::ClientContext*, const Request&),

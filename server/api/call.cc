@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "api/permissions.h"
+#include "store/provenance.h"
 #include "wire/error.h"
 
 namespace understudy::api {
@@ -74,5 +75,9 @@ grpc::Status Serve(const Backend& backend, grpc::ServerContext& context,
 }
 
 std::unique_ptr<rpc::ServerInterceptorFactoryInterface> MethodNamer() { return std::make_unique<NamerFactory>(); }
+
+absl::Status CheckJobIsOpen(const Backend& backend, const Caller& caller, int64_t job) {
+  return backend.database.Read([&](store::Connection& sql) { return store::CheckJobIsOpen(sql, job, caller.name); });
+}
 
 }  // namespace understudy::api

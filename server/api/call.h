@@ -34,6 +34,9 @@ struct Backend {
 grpc::Status Serve(const Backend& backend, grpc::ServerContext& context,
                    absl::FunctionRef<absl::Status(const Caller&)> body);
 
+// Refuses a job that holds data of a study of which the caller is not a member.
+absl::Status CheckJobIsOpen(const Backend& backend, const Caller& caller, int64_t job);
+
 // Tells Serve which method each call is for, which gRPC does not.
 std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface> MethodNamer();
 

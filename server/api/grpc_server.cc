@@ -15,12 +15,14 @@
 #include "api/recordings_service.h"
 #include "api/report_service.h"
 #include "api/scenes_service.h"
+#include "api/studies_service.h"
 
 namespace understudy::api {
 namespace {
 
 constexpr std::array kServices = {
-    MakeAccessService, MakeJobsService, MakePlantsService, MakeRecordingsService, MakeReportsService, MakeScenesService,
+    MakeAccessService,  MakeJobsService,   MakePlantsService,  MakeRecordingsService,
+    MakeReportsService, MakeScenesService, MakeStudiesService, MakeParticipationService,
 };
 
 constexpr int kLargestRequest = 64 << 20;

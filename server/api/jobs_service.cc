@@ -37,23 +37,24 @@ class JobsService final : public v1::Jobs::Service {
 
   grpc::Status WatchJob(grpc::ServerContext* context, const v1::WatchJobRequest* request,
                         EventWriter* writer) override {
-    return Serve(backend_, *context,
-                 [&](const Caller&) { return Follow(*context, request->id(), request->view(), {}, *writer); });
+    return ServeJob(*context, request->id(),
+                    [&](const Caller&) { return Follow(*context, request->id(), request->view(), {}, *writer); });
   }
 
   grpc::Status GetJob(grpc::ServerContext* context, const v1::GetJobRequest* request, v1::Job* reply) override {
-    return Serve(backend_, *context, [&](const Caller&) {
+    return ServeJob(*context, request->id(), [&](const Caller&) {
       return Reply(backend_.queue.Get(request->id(), request->include_request()), *reply);
     });
   }
 
   grpc::Status ListJobs(grpc::ServerContext* context, const v1::ListJobsRequest* request,
                         v1::ListJobsResponse* reply) override {
-    return Serve(backend_, *context, [&](const Caller&) {
+    return Serve(backend_, *context, [&](const Caller& caller) {
       const absl::StatusOr<Page> page =
           Page::Read(request->page_size(), request->page_token(), "jobs/" + std::to_string(request->state()));
       if (!page.ok()) return page.status();
-      absl::StatusOr<std::vector<v1::Job>> jobs = backend_.queue.List(request->state(), page->before(), page->limit());
+      absl::StatusOr<std::vector<v1::Job>> jobs =
+          backend_.queue.List(request->state(), page->before(), page->limit(), caller.name);
       if (!jobs.ok()) return jobs.status();
       reply->set_next_page_token(page->Fill(*std::move(jobs), *reply->mutable_jobs(),
                                             [](const v1::Job& job) { return std::to_string(job.id()); }));
@@ -62,16 +63,24 @@ class JobsService final : public v1::Jobs::Service {
   }
 
   grpc::Status CancelJob(grpc::ServerContext* context, const v1::CancelJobRequest* request, v1::Job* reply) override {
-    return Serve(backend_, *context,
-                 [&](const Caller&) { return Reply(backend_.queue.Cancel(request->id()), *reply); });
+    return ServeJob(*context, request->id(),
+                    [&](const Caller&) { return Reply(backend_.queue.Cancel(request->id()), *reply); });
   }
 
   grpc::Status DeleteJob(grpc::ServerContext* context, const v1::DeleteJobRequest* request,
                          google::protobuf::Empty*) override {
-    return Serve(backend_, *context, [&](const Caller&) { return backend_.queue.Delete(request->id()); });
+    return ServeJob(*context, request->id(), [&](const Caller&) { return backend_.queue.Delete(request->id()); });
   }
 
  private:
+  grpc::Status ServeJob(grpc::ServerContext& context, int64_t job,
+                        absl::FunctionRef<absl::Status(const Caller&)> body) const {
+    return Serve(backend_, context, [&](const Caller& caller) {
+      const absl::Status open = CheckJobIsOpen(backend_, caller, job);
+      return open.ok() ? body(caller) : open;
+    });
+  }
+
   absl::StatusOr<v1::Job> Submit(grpc::ServerContext& context, const v1::JobRequest& request,
                                  const Caller& caller) const {
     return backend_.queue.Submit(request, caller.name, [&] { return !context.IsCancelled(); });

@@ -42,6 +42,9 @@ const absl::flat_hash_map<std::string_view, unsigned>& Permissions() {
       {"Jobs/CancelJob", kResearchers},
       {"Jobs/DeleteJob", kResearchers},
 
+      {"Participation/GetStep", kParticipants},
+      {"Participation/CompleteStep", kParticipants},
+
       {"Plants/AddPlant", kResearchers},
       {"Plants/GetPlant", kResearchers | kRobots},
       {"Plants/ListPlants", kResearchers | kRobots},
@@ -60,6 +63,18 @@ const absl::flat_hash_map<std::string_view, unsigned>& Permissions() {
       {"Scenes/GetScene", kResearchers | kRobots},
       {"Scenes/ListScenes", kResearchers | kRobots},
       {"Scenes/DeleteScene", kResearchers},
+
+      {"Studies/CreateStudy", kResearchers},
+      {"Studies/GetStudy", kResearchers},
+      {"Studies/ListStudies", kResearchers},
+      {"Studies/ChangeMembers", kResearchers},
+      {"Studies/DeleteStudy", kResearchers},
+      {"Studies/Enrol", kResearchers},
+      {"Studies/RenewLink", kResearchers},
+      {"Studies/ListParticipants", kResearchers},
+      {"Studies/Withdraw", kResearchers},
+      {"Studies/ListTrials", kResearchers},
+      {"Studies/ExportStudy", kResearchers},
   };
   return permissions;
 }

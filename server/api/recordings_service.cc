@@ -28,16 +28,17 @@ class RecordingsService final : public v1::Recordings::Service {
 
   grpc::Status GetRecording(grpc::ServerContext* context, const v1::GetRecordingRequest* request,
                             v1::Recording* reply) override {
-    return Serve(backend_, *context,
-                 [&](const Caller&) { return Reply(store::GetRecording(backend_.database, request->name()), *reply); });
+    return Serve(backend_, *context, [&](const Caller& caller) {
+      return Reply(store::GetRecording(backend_.database, request->name(), caller.name), *reply);
+    });
   }
 
   grpc::Status ListRecordings(grpc::ServerContext* context, const v1::ListRecordingsRequest* request,
                               v1::ListRecordingsResponse* reply) override {
-    return Serve(backend_, *context, [&](const Caller&) {
+    return Serve(backend_, *context, [&](const Caller& caller) {
       const absl::StatusOr<Page> page = Page::Read(request->page_size(), request->page_token(), "recordings");
       if (!page.ok()) return page.status();
-      auto recordings = store::ListRecordings(backend_.database, page->after(), page->limit());
+      auto recordings = store::ListRecordings(backend_.database, page->after(), page->limit(), caller.name);
       if (!recordings.ok()) return recordings.status();
       reply->set_next_page_token(page->Fill(*std::move(recordings), *reply->mutable_recordings(),
                                             [](const v1::Recording& recording) { return recording.name(); }));
@@ -47,8 +48,9 @@ class RecordingsService final : public v1::Recordings::Service {
 
   grpc::Status ExportRecording(grpc::ServerContext* context, const v1::GetRecordingRequest* request,
                                grpc::ServerWriter<v1::RecordingPiece>* writer) override {
-    return Serve(backend_, *context, [&](const Caller&) {
-      const absl::StatusOr<v1::Recording> recording = store::GetRecording(backend_.database, request->name());
+    return Serve(backend_, *context, [&](const Caller& caller) {
+      const absl::StatusOr<v1::Recording> recording =
+          store::GetRecording(backend_.database, request->name(), caller.name);
       if (!recording.ok()) return recording.status();
       return store::StreamRecording(backend_.database, recording->id(),
                                     [&](const v1::RecordingPiece& piece) { return writer->Write(piece); });
@@ -57,8 +59,8 @@ class RecordingsService final : public v1::Recordings::Service {
 
   grpc::Status DeleteRecording(grpc::ServerContext* context, const v1::DeleteRecordingRequest* request,
                                google::protobuf::Empty*) override {
-    return Serve(backend_, *context, [&](const Caller&) {
-      const absl::Status deleted = store::DeleteRecording(backend_.database, request->name());
+    return Serve(backend_, *context, [&](const Caller& caller) {
+      const absl::Status deleted = store::DeleteRecording(backend_.database, request->name(), caller.name);
       return deleted.ok() ? backend_.queue.EraseDiscarded() : deleted;
     });
   }

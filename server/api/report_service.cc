@@ -1,5 +1,6 @@
 #include "api/report_service.h"
 
+#include "jobs/protocols.h"
 #include "store/recordings.h"
 #include "store/results.h"
 #include "understudy/v1/report.grpc.pb.h"
@@ -15,7 +16,7 @@ class ReportsService final : public v1::Reports::Service {
 
   grpc::Status GetReport(grpc::ServerContext* context, const v1::GetReportRequest* request,
                          grpc::ServerWriter<v1::ReportPiece>* writer) override {
-    return Serve(backend_, *context, [&](const Caller&) {
+    return Serve(backend_, *context, [&](const Caller& caller) {
       bool heard = true;
       const auto emit = [&](const v1::ReportPiece& piece) { heard = heard && writer->Write(piece); };
       wire::ReportWriter report(*request, emit, [&](int64_t id, const auto& take) {
@@ -24,14 +25,19 @@ class ReportsService final : public v1::Reports::Service {
           return heard;
         });
       });
-      if (!request->recording().empty()) {
+      if (!request->recording().empty() || !request->study().empty()) {
         v1::JobResult result;
         const absl::Status found =
-            Reply(store::GetRecording(backend_.database, request->recording()), *result.mutable_recording());
+            request->study().empty() ? Reply(store::GetRecording(backend_.database, request->recording(), caller.name),
+                                             *result.mutable_recording())
+                                     : Reply(jobs::ReadStudy(backend_.database, request->study(), caller.name,
+                                                             request->figures() || request->svg()),
+                                             *result.mutable_study());
         if (!found.ok()) return found;
         report.Add(result);
         return report.Finish();
       }
+      if (absl::Status open = CheckJobIsOpen(backend_, caller, request->job()); !open.ok()) return open;
       wire::PieceJoiner joiner;
       absl::Status status =
           store::StreamResult(backend_.database, request->job(), report.view(), [&](v1::JobEvent event, bool) {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "jobs/dry_run_job.h"
 #include "jobs/identify_job.h"
 #include "jobs/import_job.h"
 #include "jobs/learning_jobs.h"
@@ -22,6 +23,7 @@ constexpr std::array kKinds = {
     Kind{.name = "identify", .run = RunIdentify, .prepare = PrepareIdentify},
     Kind{.name = "register_scene", .run = RunRegisterScene},
     Kind{.name = "trials", .run = RunTrials, .prepare = PrepareTrials},
+    Kind{.name = "dry_run", .run = RunDryRun, .prepare = PrepareDryRun},
 };
 
 }  // namespace

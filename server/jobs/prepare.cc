@@ -37,6 +37,10 @@ std::string DigestOf(const v1::JobRequest& request) {
 absl::Status PinAll(store::Database& database, v1::JobRequest& request, v1::Job& job) {
   absl::Status status;
   wire::Walk(request, [&](google::protobuf::Message& message) {
+    if (const auto* protocol = google::protobuf::DynamicCastToGenerated<v1::ProtocolChoice>(&message)) {
+      job.set_title(wire::Abridged(protocol->file().name(), kLongestTitle));
+      return false;  // Its kind of job pins it, since only the file tells its scenes.
+    }
     auto* task = google::protobuf::DynamicCastToGenerated<v1::Task>(&message);
     auto* scene = google::protobuf::DynamicCastToGenerated<v1::SceneChoice>(&message);
     auto* plant = task ? task->mutable_plant() : google::protobuf::DynamicCastToGenerated<v1::PlantChoice>(&message);

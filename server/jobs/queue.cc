@@ -43,9 +43,10 @@ absl::StatusOr<v1::Job> Queue::Get(int64_t id, bool with_request) {
   return job;
 }
 
-absl::StatusOr<std::vector<v1::Job>> Queue::List(v1::Job::State state, int64_t before, int limit) {
+absl::StatusOr<std::vector<v1::Job>> Queue::List(v1::Job::State state, int64_t before, int limit,
+                                                 const std::string& reader) {
   return database_.Read([&](Connection& sql) -> absl::StatusOr<std::vector<v1::Job>> {
-    std::vector<v1::Job> jobs = store::ListJobs(sql, state, before, limit);
+    std::vector<v1::Job> jobs = store::ListJobs(sql, state, before, limit, reader);
     for (v1::Job& job : jobs) {
       board_.AddProgress(job);
       if (job.progress().has_weights()) job.mutable_progress()->clear_weights();  // A page must stay small.

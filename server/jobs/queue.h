@@ -29,7 +29,9 @@ class Queue {
                                  const std::function<bool()>& keep_waiting = nullptr);
 
   absl::StatusOr<v1::Job> Get(int64_t id, bool with_request = false);
-  absl::StatusOr<std::vector<v1::Job>> List(v1::Job::State state, int64_t before, int limit);
+  // Without those that hold data of a study of which `reader` is not a member.
+  absl::StatusOr<std::vector<v1::Job>> List(v1::Job::State state, int64_t before, int limit,
+                                            const std::string& reader = "");
 
   // Returns the job once it is done. Until then, calls `observe` whenever it may have changed and at least once a
   // second, and gives up if that returns false. Its progress never goes back.

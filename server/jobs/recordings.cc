@@ -15,9 +15,10 @@ namespace {
 constexpr int kMostInputs = 10'000;
 constexpr size_t kLongestFileName = 1000;
 
-absl::StatusOr<store::BlobInfo> Locate(store::Database& database, const v1::RecordingChoice& input) {
+absl::StatusOr<store::BlobInfo> Locate(store::Database& database, const v1::RecordingChoice& input,
+                                       const std::string& reader) {
   if (input.upload().empty()) {
-    const absl::StatusOr<v1::Recording> stored = store::GetRecording(database, input.name());
+    const absl::StatusOr<v1::Recording> stored = store::GetRecording(database, input.name(), reader);
     if (!stored.ok()) return stored.status();
     return store::BlobInfo{stored->id(), stored->size()};
   }
@@ -33,7 +34,7 @@ absl::Status PinSet(store::Database& database, v1::RecordingSet& set, store::New
     return BadInput({.key = "inputs"}, fmt::format("give from 1 to {} files or recordings", kMostInputs));
   }
   for (v1::RecordingChoice& input : *set.mutable_inputs()) {
-    const absl::StatusOr<store::BlobInfo> blob = Locate(database, input);
+    const absl::StatusOr<store::BlobInfo> blob = Locate(database, input, job.job.owner());
     if (!blob.ok()) return blob.status();
     input.set_pinned_id(blob->id);
     input.set_pinned_size(blob->size);

@@ -1,7 +1,5 @@
 #include "jobs/trials_job.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -10,12 +8,12 @@
 #include "assist/methods.h"
 #include "base/stopwatch.h"
 #include "jobs/blob_link.h"
+#include "jobs/episodes.h"
 #include "jobs/scenes.h"
 #include "simulation/normal_stream.h"
 #include "simulation/pilots.h"
 #include "simulation/recorder.h"
 #include "simulation/sketch.h"
-#include "store/recordings.h"
 #include "wire/common.h"
 #include "wire/recording.h"
 #include "wire/trials.h"
@@ -24,7 +22,6 @@ namespace understudy::jobs {
 namespace {
 
 constexpr int kEpisodesDrawn = 12;
-constexpr int64_t kMostRecordedValues = 100'000'000;
 // Fewer ticks are not worth another worker, and more would keep one from other jobs for long.
 constexpr int64_t kLeastTicksInPart = 10'000;
 constexpr int64_t kMostTicksInPart = 500'000;
@@ -32,16 +29,6 @@ constexpr int64_t kMostParts = 1000;
 constexpr int64_t kMostBytesInParts = 64 << 20;  // Each holds a copy of the files.
 
 int64_t MostTicks(const model::Scene& scene) { return std::llround(scene.time_limit * scene.rate); }
-
-absl::Status CheckRecording(const v1::TrialsRequest& request, const model::Scene& scene, store::Database& database) {
-  const auto columns = static_cast<int64_t>(simulation::Recorder(scene).Columns(scene.obstacles.size()));
-  if (const int64_t most = kMostRecordedValues / (columns * (MostTicks(scene) + 1));
-      request.options().episodes() > most) {
-    return BadInput({.key = "record"}, fmt::format("a recording holds up to {} numbers: {} episodes of this scene",
-                                                   kMostRecordedValues, most));
-  }
-  return database.Read([&](store::Connection& sql) { return store::CheckRecordingName(sql, request.record()); });
-}
 
 // Each part's request is the job's own, with its share of the episodes. A recording is written by one worker.
 std::vector<store::NewPart> Split(v1::JobRequest request, const model::Scene& scene, int workers) {
@@ -94,47 +81,18 @@ struct Flight {
 void Fly(Flight& flight, int number, v1::TrialsResult& result) {
   std::optional<simulation::Sketch> sketch;
   if (number < kEpisodesDrawn) sketch.emplace(flight.world.scene());
-  simulation::Gauge gauge(flight.world);
-  const auto listen = [&](const simulation::Tick& tick, const simulation::Decision* decision,
-                          std::span<const double> acted) {
-    if (!sketch && !flight.recorder) return;
-    const double clearance = gauge.Clearance(tick.time, tick.state, tick.obstacles);
-    if (sketch) sketch->Add(tick, clearance, decision == nullptr);
-    if (!flight.recorder) return;
-    flight.recorder->Add({.time = tick.time,
-                          .state = tick.state,
-                          .applied = acted,
-                          .asked = tick.input,
-                          .obstacles = tick.obstacles,
-                          .reason = decision != nullptr ? NameOf(decision->reason) : "",
-                          .clearance = clearance,
-                          .certified = decision != nullptr ? static_cast<double>(decision->certified) : NAN});
-  };
   const simulation::Episode episode =
-      RunEpisode(flight.world, flight.pilot, flight.arbiter,
+      FlyEpisode(flight.world, flight.pilot, flight.arbiter,
                  {.delay = flight.options.delay(), .model_error = flight.options.model_error()},
-                 simulation::NormalStream({flight.options.seed(), static_cast<uint64_t>(number)}).Bits(), listen);
+                 simulation::NormalStream({flight.options.seed(), static_cast<uint64_t>(number)}).Bits(),
+                 sketch ? &*sketch : nullptr, flight.recorder ? &*flight.recorder : nullptr);
 
-  if (flight.recorder) flight.recorder->EndEpisode(NameOf(episode.outcome));
   *result.add_episodes() = wire::ToWire(episode, flight.arbiter.seconds());
   if (!sketch) return;
   v1::TrialsResult::Path& path = *result.add_paths();
   path.set_episode(number);
   *path.mutable_rows() = wire::ToWire(sketch->Rows());
   *path.mutable_obstacles() = wire::ToWire(sketch->Obstacles());
-}
-
-absl::StatusOr<std::unique_ptr<simulation::Arbiter>> MakeArbiter(const v1::TrialsRequest& request,
-                                                                 const std::shared_ptr<const simulation::World>& world,
-                                                                 symbolic::Compiler& compiler) {
-  const absl::StatusOr<wire::Assistance> assistance = wire::AssistanceOf(request.options());
-  if (!assistance.ok()) return assistance.status();
-  absl::StatusOr<std::shared_ptr<const assist::Safeguard>> safeguard = nullptr;
-  if (assistance->method == assist::Method::kFilter) {
-    safeguard = assist::Safeguard::Create(world, request.registration().time_scale(), compiler);
-    if (!safeguard.ok()) return safeguard.status();
-  }
-  return assist::MakeArbiter(assistance->method, assistance->options, world, *safeguard, compiler);
 }
 
 }  // namespace
@@ -147,7 +105,8 @@ absl::StatusOr<std::vector<store::NewPart>> PrepareTrials(v1::JobRequest& reques
   const absl::StatusOr<wire::Assistance> assistance = wire::Complete(*trials.mutable_options(), *scene);
   if (!assistance.ok()) return assistance.status();
   if (trials.has_record()) {
-    if (absl::Status status = CheckRecording(trials, *scene, context.database); !status.ok()) return status;
+    absl::Status status = CheckRecording(trials.record(), trials.options().episodes(), *scene, context);
+    if (!status.ok()) return status;
   }
   trials.clear_registration();
   if (assistance->method == assist::Method::kFilter) {
@@ -167,7 +126,7 @@ absl::StatusOr<v1::JobResult> RunTrials(const v1::JobRequest& request, const Run
   if (!world.ok()) return world.status();
   const auto pilot = simulation::MakePilot(trials.options().pilot(), **world);
   if (!pilot.ok()) return pilot.status();
-  const auto arbiter = MakeArbiter(trials, *world, context.compiler);
+  const auto arbiter = MakeArbiter(trials.options(), trials.registration(), *world, context.compiler);
   if (!arbiter.ok()) return arbiter.status();
 
   v1::JobResult result;

@@ -5,10 +5,8 @@
 #include <array>
 #include <utility>
 
-#include "store/blobs.h"
 #include "store/recordings.h"
 #include "wire/error.h"
-#include "wire/recording.h"
 
 namespace understudy::live {
 namespace {
@@ -77,16 +75,9 @@ bool EpisodeWriter::AddWaiting(const RecordedTick& next) {
 void EpisodeWriter::Store() {
   const recording::Imported made = std::move(*rows_).Finish(name_.name(), "a robot's stream");
   rows_.reset();
-  std::vector<std::string> chunks;
-  wire::SplitRecording(made.recording, made.summary,
-                       [&](const v1::RecordingPiece& piece) { chunks.push_back(piece.SerializeAsString()); });
-  const auto stored = database_.Write([&](store::Connection& sql) -> absl::StatusOr<v1::Recording> {
-    const int64_t blob = store::CreateBlob(sql, store::kForEver);
-    for (const std::string& chunk : chunks) {
-      if (absl::Status status = store::AppendToBlob(sql, blob, chunk); !status.ok()) return status;
-    }
-    return store::AddRecordingOf(sql, owner_, 0, blob, name_);
-  });
+  const std::vector<std::string> chunks = store::ChunksOf(made);
+  const auto stored =
+      database_.Write([&](store::Connection& sql) { return store::StoreRecording(sql, owner_, chunks, name_); });
   const int64_t rows = std::exchange(unstored_, 0);
   if (stored.ok()) {
     ended_.add_recordings(stored->name());

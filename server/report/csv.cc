@@ -3,6 +3,8 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/compile.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace understudy::report {
@@ -19,8 +21,24 @@ std::string CellText(double value) {
   return {digits.data(), WriteNumber(digits.data(), value)};
 }
 
+// A spreadsheet that is set to another separator than the comma begins a cell within our quotes too, and may skip
+// blanks and quotes there. Some take the full-width signs for ours.
+std::string Defused(std::string_view text) {
+  static constexpr std::array<std::string_view, 8> kSigns = {"=",      "+",      "-",      "@",
+                                                             "\uff1d", "\uff0b", "\uff0d", "\uff20"};
+  std::string defused;
+  for (bool begins_cell = true; !text.empty(); text.remove_prefix(1)) {
+    const auto is_next = [&](std::string_view sign) { return text.starts_with(sign); };
+    if (begins_cell && std::ranges::any_of(kSigns, is_next)) defused += '\'';
+    const char next = text.front();
+    defused += next;
+    if (next != ' ' && next != '"') begins_cell = next == ';' || next == '\t' || next == '\r' || next == '\n';
+  }
+  return defused;
+}
+
 std::string CellText(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  text = Defused(text);
   if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
   return '"' + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + '"';
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "store/provenance.h"
 #include "store/values.h"
 #include "understudy/v1/jobs.pb.h"
 
@@ -50,6 +51,7 @@ void UseBlob(Connection& sql, int64_t job, int64_t blob) {
   if (!Exists(sql, blob)) return;
   sql.Execute("INSERT INTO blob_uses (blob, job) VALUES (?, ?) ON CONFLICT DO NOTHING", {blob, job});
   sql.Execute("UPDATE blobs SET keep_until = 0 WHERE id = ? AND digest <> ''", {blob});
+  NoteJobReads(sql, job, blob);
 }
 
 absl::StatusOr<BlobInfo> FindUpload(Connection& sql, const std::string& digest) {

@@ -1,5 +1,7 @@
 #include "store/database.h"
 
+#include <absl/time/clock.h>
+
 #include <utility>
 
 #include "store/schema.h"
@@ -37,6 +39,20 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::
   if (status.ok()) status = database->Write(&UpgradeSchema);
   if (!status.ok()) return status;
   return database;
+}
+
+// `secure_delete` overwrites deleted rows with zeros, but their old pages stay in the log until that is emptied.
+absl::Status Database::Scrub() {
+  return Catching([&] {
+    Connection sql(file_);
+    sql.Rows<int64_t>("PRAGMA busy_timeout = 200");  // Writers wait while it does.
+    for (int attempt = 0; attempt < 100; ++attempt) {
+      const auto [busy, logged, moved] = sql.Rows<int64_t, int64_t, int64_t>("PRAGMA wal_checkpoint(TRUNCATE)").at(0);
+      if (busy == 0) return absl::OkStatus();
+      absl::SleepFor(absl::Milliseconds(100));
+    }
+    return absl::UnavailableError("the data is deleted, but a reader keeps it in the database's log; try again");
+  });
 }
 
 absl::Status Database::RunRead(Transaction body) {

@@ -35,6 +35,9 @@ class Database {
     return Call(&Database::RunWrite, body);
   }
 
+  // Removes from the database's own files what has been deleted. Fails if a long read, such as a backup, still sees it.
+  absl::Status Scrub();
+
  private:
   using Transaction = absl::FunctionRef<absl::Status(Connection&)>;
   struct PendingWrite {

@@ -7,6 +7,7 @@
 
 #include "store/blobs.h"
 #include "store/chunks.h"
+#include "store/provenance.h"
 #include "store/values.h"
 #include "wire/error.h"
 
@@ -115,9 +116,11 @@ absl::StatusOr<v1::JobResult> GetResultHead(Connection& sql, int64_t id) {
   return Parse<v1::JobResult>(head);
 }
 
-std::vector<v1::Job> ListJobs(Connection& sql, v1::Job::State state, int64_t before, int limit) {
-  if (state == v1::Job::STATE_UNSPECIFIED) return Select(sql, "id < ? ORDER BY id DESC LIMIT ?", {before, limit});
-  return Select(sql, "state = ? AND id < ? ORDER BY id DESC LIMIT ?", {state, before, limit});
+std::vector<v1::Job> ListJobs(Connection& sql, v1::Job::State state, int64_t before, int limit,
+                              const std::string& reader) {
+  const std::string page = fmt::format("id < ? AND {} ORDER BY id DESC LIMIT ?", kJobIsOpen);
+  if (state == v1::Job::STATE_UNSPECIFIED) return Select(sql, page, {before, reader, limit});
+  return Select(sql, "state = ? AND " + page, {state, before, reader, limit});
 }
 
 std::optional<std::string> AbortJob(Connection& sql, int64_t id, v1::Job::State state, const v1::Error& error) {

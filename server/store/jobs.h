@@ -37,8 +37,9 @@ absl::StatusOr<v1::Job> GetJobWithRequest(Connection& sql, int64_t id);
 // What a result has besides its chunks. Fails unless the job has succeeded.
 absl::StatusOr<v1::JobResult> GetResultHead(Connection& sql, int64_t id);
 
-// The jobs with ids below `before`, newest first; in any state if `state` is unspecified.
-std::vector<v1::Job> ListJobs(Connection& sql, v1::Job::State state, int64_t before, int limit);
+// The jobs with ids below `before` that `reader` may see, newest first; in any state if `state` is unspecified.
+std::vector<v1::Job> ListJobs(Connection& sql, v1::Job::State state, int64_t before, int limit,
+                              const std::string& reader);
 
 // Ends a job as FAILED or CANCELLED, and revokes its claims. Returns its kind, or nothing if it is done or missing.
 std::optional<std::string> AbortJob(Connection& sql, int64_t id, v1::Job::State state, const v1::Error& error);

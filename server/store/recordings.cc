@@ -7,8 +7,10 @@
 #include <filesystem>
 
 #include "store/blobs.h"
+#include "store/provenance.h"
 #include "store/values.h"
 #include "wire/common.h"
+#include "wire/recording.h"
 
 namespace understudy::store {
 namespace {
@@ -24,9 +26,10 @@ int64_t BlobOf(Connection& sql, const std::string& name) {
   return sql.Number("SELECT COALESCE(MAX(blob), 0) FROM recordings WHERE name = ?", {name});
 }
 
-absl::Status NotFound(Connection& sql, const std::string& name) {
+absl::Status NotFound(Connection& sql, const std::string& name, const std::string& reader) {
   std::vector<std::string> names;
-  for (auto& [other] : sql.Rows<std::string>("SELECT name FROM recordings LIMIT ?", {kMostSuggested})) {
+  for (auto& [other] : sql.Rows<std::string>(
+           fmt::format("SELECT name FROM recordings WHERE {} LIMIT ?", kRecordingIsOpen), {reader, kMostSuggested})) {
     names.push_back(std::move(other));
   }
   return wire::Failure(absl::StatusCode::kNotFound, "RECORDING_NOT_FOUND",
@@ -34,39 +37,19 @@ absl::Status NotFound(Connection& sql, const std::string& name) {
                        {{"recording", name}});
 }
 
-bool Unname(Connection& sql, const std::string& name) {
+absl::StatusOr<v1::Recording> FindRecording(Connection& sql, const std::string& name, const std::string& reader) {
+  const auto row = sql.Row<std::string>(
+      fmt::format("SELECT message FROM recordings WHERE name = ? AND {}", kRecordingIsOpen), {name, reader});
+  if (!row) return NotFound(sql, name, reader);
+  return Parse<v1::Recording>(std::get<0>(*row));
+}
+
+void Unname(Connection& sql, const std::string& name) {
   KeepBlob(sql, BlobOf(sql, name), 0);
-  return sql.Execute("DELETE FROM recordings WHERE name = ?", {name}) > 0;
+  sql.Execute("DELETE FROM recordings WHERE name = ?", {name});
 }
 
-}  // namespace
-
-absl::Status CheckRecordingName(Connection& sql, const v1::RecordingName& name) {
-  const std::string& text = name.name();
-  if (text.empty() || text.size() > kLongestName || text.front() == '-' || !std::ranges::all_of(text, IsAllowed)) {
-    return BadInput({.key = "--name"},
-                    fmt::format("'{}' is not a name of up to {} letters, digits, '-' and '_'", text, kLongestName));
-  }
-  const bool may_be_taken =
-      name.if_taken() == v1::RecordingName::REPLACE || name.if_taken() == v1::RecordingName::NUMBER;
-  if (may_be_taken || BlobOf(sql, text) == 0) return absl::OkStatus();
-  return wire::Failure(absl::StatusCode::kAlreadyExists, "RECORDING_EXISTS",
-                       fmt::format("a recording is called '{}' already; choose another name, or give --replace", text),
-                       {{"recording", text}});
-}
-
-std::string RecordingNameFor(const std::string& file) {
-  std::string name = wire::Abridged(std::filesystem::path(file).stem().string(), kLongestDefaultName);
-  std::ranges::replace_if(name, std::not_fn(IsAllowed), '-');
-  name.erase(0, name.find_first_not_of('-'));
-  return name.empty() ? "recording" : name;
-}
-
-absl::StatusOr<v1::Recording> AddRecording(Connection& sql, int64_t job, int64_t blob, const v1::RecordingName& name) {
-  return AddRecordingOf(sql, std::get<0>(sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job}).at(0)),
-                        job, blob, name);
-}
-
+// `job` is 0 for a blob that no job made.
 absl::StatusOr<v1::Recording> AddRecordingOf(Connection& sql, const std::string& owner, int64_t job, int64_t blob,
                                              const v1::RecordingName& name) {
   if (absl::Status allowed = CheckRecordingName(sql, name); !allowed.ok()) return allowed;
@@ -87,30 +70,78 @@ absl::StatusOr<v1::Recording> AddRecordingOf(Connection& sql, const std::string&
   KeepBlob(sql, blob, kForEver);
   sql.Execute("INSERT INTO recordings (name, blob, owner, message) VALUES (?, ?, ?, ?)",
               {recording.name(), blob, recording.owner(), Bytes{recording.SerializeAsString()}});
+  NoteJobStores(sql, job, blob);
   return recording;
 }
 
-absl::StatusOr<v1::Recording> GetRecording(Database& database, const std::string& name) {
-  return database.Read([&](Connection& sql) -> absl::StatusOr<v1::Recording> {
-    const auto row = sql.Row<std::string>("SELECT message FROM recordings WHERE name = ?", {name});
-    if (!row) return NotFound(sql, name);
-    return Parse<v1::Recording>(std::get<0>(*row));
-  });
+}  // namespace
+
+absl::Status CheckRecordingName(Connection& sql, const v1::RecordingName& name) {
+  const std::string& text = name.name();
+  if (text.empty() || text.size() > kLongestName || text.front() == '-' || !std::ranges::all_of(text, IsAllowed)) {
+    return BadInput({.key = "--name"},
+                    fmt::format("'{}' is not a name of up to {} letters, digits, '-' and '_'", text, kLongestName));
+  }
+  if (name.if_taken() == v1::RecordingName::REPLACE) return CheckNotOfTrial(sql, BlobOf(sql, text), text);
+  if (name.if_taken() == v1::RecordingName::NUMBER || BlobOf(sql, text) == 0) return absl::OkStatus();
+  return wire::Failure(absl::StatusCode::kAlreadyExists, "RECORDING_EXISTS",
+                       fmt::format("a recording is called '{}' already; choose another name, or give --replace", text),
+                       {{"recording", text}});
 }
 
-absl::StatusOr<std::vector<v1::Recording>> ListRecordings(Database& database, const std::string& after, int limit) {
+std::string RecordingNameFor(const std::string& file) {
+  std::string name = wire::Abridged(std::filesystem::path(file).stem().string(), kLongestDefaultName);
+  std::ranges::replace_if(name, std::not_fn(IsAllowed), '-');
+  name.erase(0, name.find_first_not_of('-'));
+  return name.empty() ? "recording" : name;
+}
+
+absl::StatusOr<v1::Recording> AddRecording(Connection& sql, int64_t job, int64_t blob, const v1::RecordingName& name) {
+  return AddRecordingOf(sql, std::get<0>(sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job}).at(0)),
+                        job, blob, name);
+}
+
+std::vector<std::string> ChunksOf(const recording::Imported& made) {
+  std::vector<std::string> chunks;
+  wire::SplitRecording(made.recording, made.summary,
+                       [&](const v1::RecordingPiece& piece) { chunks.push_back(piece.SerializeAsString()); });
+  return chunks;
+}
+
+absl::StatusOr<v1::Recording> StoreRecording(Connection& sql, const std::string& owner,
+                                             const std::vector<std::string>& chunks, const v1::RecordingName& name) {
+  const int64_t blob = CreateBlob(sql, kForEver);
+  for (const std::string& chunk : chunks) {
+    if (absl::Status status = AppendToBlob(sql, blob, chunk); !status.ok()) return status;
+  }
+  return AddRecordingOf(sql, owner, 0, blob, name);
+}
+
+absl::StatusOr<v1::Recording> GetRecording(Database& database, const std::string& name, const std::string& reader) {
+  return database.Read([&](Connection& sql) { return FindRecording(sql, name, reader); });
+}
+
+absl::StatusOr<std::vector<v1::Recording>> ListRecordings(Database& database, const std::string& after, int limit,
+                                                          const std::string& reader) {
   return database.Read([&](Connection& sql) -> absl::StatusOr<std::vector<v1::Recording>> {
     std::vector<v1::Recording> recordings;
     for (const auto& [message] :
-         sql.Rows<std::string>("SELECT message FROM recordings WHERE name > ? ORDER BY name LIMIT ?", {after, limit})) {
+         sql.Rows<std::string>(fmt::format("SELECT message FROM recordings WHERE name > ? AND {} ORDER BY name LIMIT ?",
+                                           kRecordingIsOpen),
+                               {after, reader, limit})) {
       recordings.push_back(Parse<v1::Recording>(message));
     }
     return recordings;
   });
 }
 
-absl::Status DeleteRecording(Database& database, const std::string& name) {
-  return database.Write([&](Connection& sql) { return Unname(sql, name) ? absl::OkStatus() : NotFound(sql, name); });
+absl::Status DeleteRecording(Database& database, const std::string& name, const std::string& reader) {
+  return database.Write([&](Connection& sql) {
+    const absl::StatusOr<v1::Recording> recording = FindRecording(sql, name, reader);
+    absl::Status status = recording.ok() ? CheckNotOfTrial(sql, recording->id(), name) : recording.status();
+    if (status.ok()) Unname(sql, name);
+    return status;
+  });
 }
 
 absl::Status StreamRecording(Database& database, int64_t id, absl::FunctionRef<bool(const v1::RecordingPiece&)> send) {

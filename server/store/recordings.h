@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "recording/import.h"
 #include "store/database.h"
 #include "understudy/v1/recordings.pb.h"
 
@@ -18,15 +19,17 @@ std::string RecordingNameFor(const std::string& file);
 
 // Gives a name to the blob that `job` has written. Call it in the transaction that finishes the job.
 absl::StatusOr<v1::Recording> AddRecording(Connection& sql, int64_t job, int64_t blob, const v1::RecordingName& name);
-// The same for a blob that no job made, if `job` is 0.
-absl::StatusOr<v1::Recording> AddRecordingOf(Connection& sql, const std::string& owner, int64_t job, int64_t blob,
-                                             const v1::RecordingName& name);
+// A recording that is whole already: cut it up before the transaction, and store it within.
+std::vector<std::string> ChunksOf(const recording::Imported& made);
+absl::StatusOr<v1::Recording> StoreRecording(Connection& sql, const std::string& owner,
+                                             const std::vector<std::string>& chunks, const v1::RecordingName& name);
 
-// A name that is not found gets a suggestion.
-absl::StatusOr<v1::Recording> GetRecording(Database& database, const std::string& name);
-absl::StatusOr<std::vector<v1::Recording>> ListRecordings(Database& database, const std::string& after, int limit);
+// A study's recordings do not exist for a `reader` who is not its member. A name that is not found gets a suggestion.
+absl::StatusOr<v1::Recording> GetRecording(Database& database, const std::string& name, const std::string& reader);
+absl::StatusOr<std::vector<v1::Recording>> ListRecordings(Database& database, const std::string& after, int limit,
+                                                          const std::string& reader);
 // Leaves its blob to be erased.
-absl::Status DeleteRecording(Database& database, const std::string& name);
+absl::Status DeleteRecording(Database& database, const std::string& name, const std::string& reader);
 
 // Gives each piece to `send`, until that returns false. Holds no snapshot while `send` runs.
 absl::Status StreamRecording(Database& database, int64_t id, absl::FunctionRef<bool(const v1::RecordingPiece&)> send);

@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "store/provenance.h"
 #include "store/values.h"
 #include "wire/common.h"
 #include "wire/error.h"
@@ -165,6 +166,7 @@ absl::Status SavePlantOfJob(Connection& sql, int64_t job, v1::SavedPlant& saved)
   saved.clear_saved_file();
   saved.set_saved_plant(plant->name());
   saved.set_saved_revision(Insert(sql, *plant, std::get<0>(owners.at(0))));
+  NoteProduct(sql, job, "plant", fmt::format("{}@{}", saved.saved_plant(), saved.saved_revision()));
   return absl::OkStatus();
 }
 

@@ -160,6 +160,80 @@ CREATE TABLE recordings (
   owner TEXT NOT NULL,
   message BLOB NOT NULL  -- A Recording message.
 );
+
+CREATE TABLE studies (
+  name TEXT PRIMARY KEY,
+  owner TEXT NOT NULL,
+  last_number BIGINT NOT NULL DEFAULT 0,  -- Counts enrolments.
+  last_step BIGINT NOT NULL,  -- That of a participant who has finished.
+  summary BLOB NOT NULL,  -- A Study message with what never changes, but without the protocol.
+  file BLOB NOT NULL,  -- A Source message.
+  protocol BLOB NOT NULL  -- A ProtocolChoice message.
+);
+CREATE TABLE study_members (
+  study TEXT NOT NULL REFERENCES studies,
+  member TEXT NOT NULL,
+  PRIMARY KEY (member, study)
+);
+CREATE TABLE participants (
+  code TEXT PRIMARY KEY,
+  study TEXT NOT NULL REFERENCES studies,
+  number BIGINT NOT NULL,
+  slot BIGINT NOT NULL,  -- Decides the order of conditions and scenes.
+  step BIGINT NOT NULL DEFAULT 0,  -- An index into the slot's schedule.
+  enrolled BIGINT NOT NULL,
+  UNIQUE (study, number)
+);
+-- One row for each attempt.
+CREATE TABLE trials (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  study TEXT NOT NULL,
+  participant TEXT NOT NULL REFERENCES participants,
+  step BIGINT NOT NULL,
+  condition_name TEXT NOT NULL,
+  scene TEXT NOT NULL,
+  outcome TEXT NOT NULL DEFAULT '',
+  message BLOB NOT NULL DEFAULT ''  -- A Trial message.
+);
+CREATE INDEX trials_by_study ON trials (study, id);
+CREATE INDEX trials_by_participant ON trials (participant, step, id);
+CREATE TABLE answers (
+  participant TEXT NOT NULL REFERENCES participants,
+  step BIGINT NOT NULL,
+  question BIGINT NOT NULL,
+  message BLOB NOT NULL,  -- A StudyResult.Answer message.
+  PRIMARY KEY (participant, step, question)
+);
+-- Tombstones, which outlive their studies and are carried over every restore.
+CREATE TABLE withdrawals (
+  participant TEXT PRIMARY KEY,
+  study TEXT NOT NULL,
+  message BLOB NOT NULL  -- A Withdrawal message.
+);
+
+-- Where a participant's data has gone. These rows outlive the blobs, jobs and products that they name.
+CREATE TABLE participant_blobs (
+  blob BIGINT NOT NULL,
+  participant TEXT NOT NULL REFERENCES participants,
+  study TEXT NOT NULL,
+  job BIGINT NOT NULL,  -- The one that made it, or 0 for a trial's own.
+  PRIMARY KEY (blob, participant)
+);
+CREATE INDEX blobs_by_participant ON participant_blobs (participant);
+CREATE TABLE participant_jobs (
+  job BIGINT NOT NULL,
+  participant TEXT NOT NULL REFERENCES participants,
+  study TEXT NOT NULL,
+  PRIMARY KEY (job, participant)
+);
+CREATE INDEX jobs_by_participant ON participant_jobs (participant);
+CREATE TABLE participant_products (
+  participant TEXT NOT NULL REFERENCES participants,
+  kind TEXT NOT NULL,
+  name TEXT NOT NULL,
+  job BIGINT NOT NULL,
+  PRIMARY KEY (participant, job, kind)
+);
 )sql"};
 
 int64_t Version(Connection& sql) {

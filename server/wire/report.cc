@@ -12,6 +12,7 @@
 #include "wire/report_learning.h"
 #include "wire/report_planning.h"
 #include "wire/report_recording.h"
+#include "wire/report_study.h"
 #include "wire/report_trials.h"
 
 namespace understudy::wire {
@@ -19,6 +20,7 @@ namespace {
 
 // From the first piece of a result, which tells its kind.
 std::unique_ptr<Reporter> MakeReporter(const v1::JobResult& head, Reporter::Wanted wanted) {
+  if (head.has_study()) return MakeStudyReporter(wanted);
   if (head.has_learn()) return MakeLearningReporter(std::move(wanted));
   if (head.has_plan()) return MakePlanningReporter(head, std::move(wanted));
   if (head.has_trials()) return MakeTrialsReporter(std::move(wanted));

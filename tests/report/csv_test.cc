@@ -24,5 +24,10 @@ TEST(TableCsv, KeepsTextAsText) {
   EXPECT_EQ(RenderCsv(table), "'=cmd(),mass (kg)\n\"a,\"\"b\"\"\",-1.5\n'@x,\n");
 }
 
+TEST(TableCsv, StartsNoFormulaWhicheverSeparatorASpreadsheetExpects) {
+  const Table table{.headings = {{"text"}}, .rows = {{" =1"}, {"a;\"=1"}, {"a\n-1\t+1"}, {"\uff1d1"}, {"a-b, 1+1=2"}}};
+  EXPECT_EQ(RenderCsv(table), "text\n '=1\n\"a;\"\"'=1\"\n\"a\n'-1\t'+1\"\n'\uff1d1\n\"a-b, 1+1=2\"\n");
+}
+
 }  // namespace
 }  // namespace understudy::report

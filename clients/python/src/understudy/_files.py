@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from understudy.v1.common_pb2 import Source
+from understudy.v1.protocols_pb2 import ProtocolChoice
 from understudy.v1.scenes_pb2 import SceneChoice
 
 
@@ -38,6 +40,14 @@ def source(file: File) -> Source:
 
 def scene_choice(scene: File, plant: File | None) -> SceneChoice:
     return SceneChoice(**(choice(scene) or {}), plant=choice(plant))
+
+
+def protocol_choice(protocol: File, scenes: Sequence[File]) -> ProtocolChoice:
+    return ProtocolChoice(file=source(protocol), scenes=[scene_choice(scene, None) for scene in scenes])
+
+
+def listed(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
 
 
 def _is_path(path: Path) -> bool:

@@ -11,11 +11,19 @@ from typing_extensions import Unpack
 
 from understudy import results
 from understudy._connection import Connection
-from understudy._files import File, choice, scene_choice, source
+from understudy._files import File, choice, listed, protocol_choice, scene_choice, source
 from understudy._view import to_matrix
 from understudy.jobs import Request
 from understudy.recordings import Inputs, Options, recording_set
-from understudy.v1 import identification_pb2, jobs_pb2, learning_pb2, planning_pb2, recordings_pb2, trials_pb2
+from understudy.v1 import (
+    identification_pb2,
+    jobs_pb2,
+    learning_pb2,
+    planning_pb2,
+    protocols_pb2,
+    recordings_pb2,
+    trials_pb2,
+)
 
 
 class JobOptions(TypedDict, total=False):
@@ -86,10 +94,6 @@ def _learn(
     return learning_pb2.LearnRequest(
         task=_task(task, options), recordings=recording_set(connection, recordings, read), options=how
     )
-
-
-def _names(names: str | Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
 
 
 def plan(
@@ -182,8 +186,8 @@ def identify(
     request = identification_pb2.IdentifyRequest(
         plant=choice(plant),
         recordings=recording_set(connection, recordings, read),
-        fit=_names(fit),
-        measured=_names(measured),
+        fit=listed(fit),
+        measured=listed(measured),
         values=values,
         bounds={name: limits(min=low, max=high) for name, (low, high) in (bounds or {}).items()},
         integrator=integrator and integrator.upper(),
@@ -211,6 +215,36 @@ def import_recording(
     if name or replace:
         request.store_as.CopyFrom(recordings_pb2.RecordingName(name=name, if_taken="REPLACE" if replace else "FAIL"))
     return _request(options, JobOptions, import_recording=request)
+
+
+def dry_run(
+    connection: Connection,
+    /,
+    protocol: File,
+    *,
+    participants: int = 20,
+    pilots: str | Sequence[str] = (),
+    scenes: Sequence[File] = (),
+    seed: int = 0,
+    record: str | None = None,
+    recorded_participants: int | None = None,
+    replace: bool = False,
+    **options: Unpack[JobOptions],
+) -> Request[results.DryRunResult]:
+    """Runs a study's protocol with simulated participants, who get the `pilots` in turn.
+
+    With `record`, the first `recorded_participants`, or all, are stored as the recordings RECORD-SCENE-CONDITION.
+    """
+    request = protocols_pb2.DryRunRequest(
+        protocol=protocol_choice(protocol, scenes),
+        participants=participants,
+        pilots=listed(pilots),
+        seed=seed,
+        record=record,
+        recorded_participants=recorded_participants,
+        replace=replace,
+    )
+    return _request(options, JobOptions, dry_run=request)
 
 
 def trials(

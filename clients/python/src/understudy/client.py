@@ -21,6 +21,7 @@ from understudy.recordings import Recordings
 from understudy.results import Result
 from understudy.scenes import Scenes
 from understudy.stream import Method, Stream, StreamOptions
+from understudy.studies import Studies
 from understudy.v1 import control_pb2, execution_pb2, views
 
 P = ParamSpec("P")
@@ -72,6 +73,7 @@ class Start:
     identify = _starting(_requests.identify)
     import_recording = _starting(_requests.import_recording)
     trials = _starting(_requests.trials)
+    dry_run = _starting(_requests.dry_run)
 
 
 class Client:
@@ -82,6 +84,7 @@ class Client:
         self.plants = Plants(connection)
         self.scenes = Scenes(connection)
         self.recordings = Recordings(connection)
+        self.studies = Studies(connection)
         self.jobs = Jobs(connection, progress)
         self.start = Start(connection, self.jobs)
 
@@ -92,6 +95,7 @@ class Client:
     identify = _running(_requests.identify)
     import_recording = _running(_requests.import_recording)
     trials = _running(_requests.trials)
+    dry_run = _running(_requests.dry_run)
 
     def assist(
         self,

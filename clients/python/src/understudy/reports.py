@@ -1,4 +1,4 @@
-"""A job or a recording as people read it. The server decides what the tables and figures show."""
+"""A job, a recording or a study as people read it. The server decides what the tables and figures show."""
 
 from __future__ import annotations
 
@@ -41,9 +41,9 @@ class Figure(views.Figure, of="understudy.v1.Figure"):
 class Report:
     """Each part is fetched when it is asked for."""
 
-    def __init__(self, connection: Connection, *, job: int = 0, recording: str = "") -> None:
+    def __init__(self, connection: Connection, *, job: int = 0, recording: str = "", study: str = "") -> None:
         self._connection = connection
-        self._subject: dict[str, Any] = {"job": job, "recording": recording}
+        self._subject: dict[str, Any] = {"job": job, "recording": recording, "study": study}
 
     def _pieces(self, kind: str, **parts: Any) -> Iterator[Any]:
         request = report_pb2.GetReportRequest(**(self._subject | parts))

@@ -133,6 +133,15 @@ class TrialsResult(Result, views.TrialsResult):
         return self.report.verdict.values["changed"]
 
 
+class DryRunResult(Result, views.StudyResult):
+    _field = "study"
+
+    @property
+    def success(self) -> dict[str, float]:
+        """By condition: the share of successful trials, as a mean over the simulated participants."""
+        return {name: self.report.verdict.values[f"success.{name}"] for name in self.conditions}
+
+
 class RegistrationResult(Result, views.Registration):
     _field = "registration"
 
@@ -149,5 +158,6 @@ BY_KIND: dict[str, type[Result]] = {
     "identify": IdentifyResult,
     "import_recording": ImportResult,
     "trials": TrialsResult,
+    "dry_run": DryRunResult,
     "register_scene": RegistrationResult,
 }

@@ -1,0 +1,37 @@
+"""Studies and dry runs from Python."""
+
+import pytest
+from participants import DASH, PROTOCOL, TROLLEY
+
+import understudy
+from understudy import Text
+
+SHORT = "name: short\nscenes: [lander-open]\nconditions: [{assist: none}, {assist: filter}]\ntrials: 4\n"
+
+
+def test_a_dry_run_gives_tables_and_figures(client):
+    result = client.dry_run(Text(SHORT), participants=6, pilots="novice")
+    trials = client.studies.table(result.job)
+    assert result.success == pytest.approx(trials.groupby("condition").success.mean().to_dict())
+    assert result.success["filter"] > result.success["none"]
+    assert list(result.table("tests").comparison) == ["filter less none"]
+    assert [len(result.plot(name).axes) for name in ("success", "measures", "paths")] == [2, 3, 2]
+
+
+def test_a_study_from_start_to_end(client, tmp_path):
+    client.plants.add(Text(TROLLEY))
+    study = client.studies.create(Text(PROTOCOL.format(name="python")), scenes=[Text(DASH)])
+    assert [each.name for each in client.studies.list()] == [study.name]
+    code = client.studies.enrol("python").participant.code
+    assert client.studies.renew_link("python", code).participant.code == code
+    assert [(each.code, each.trials) for each in client.studies.participants("python")] == [(code, 5)]
+    assert list(client.studies.trials("python", condition="helped")) == []
+    with pytest.raises(understudy.InvalidInput, match="did you mean 'helped'"):
+        list(client.studies.trials("python", condition="helpd"))
+    assert client.studies.report("python").verdict.values == {"participants": 0}
+    client.studies.export("python", tmp_path / "answers.csv", "answers")
+    assert (tmp_path / "answers.csv").read_text().startswith("participant,questionnaire,")
+    assert client.studies.withdraw("python", code).participants == [code]
+    assert client.studies.get("python").withdrawn == 1
+    client.studies.delete("python")
+    assert list(client.studies.list()) == []
