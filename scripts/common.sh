@@ -13,6 +13,9 @@ build_packages=(
   libsoci-dev libsqlite3-dev prometheus-cpp-dev
   libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
 )
+# For the console. Debian's packages conflict with a Node.js from another source.
+command -v node >/dev/null || build_packages+=(nodejs)
+command -v npm >/dev/null || build_packages+=(npm)
 
 # install_packages PACKAGE...: installs those that are missing, through sudo unless this is root.
 install_packages() {

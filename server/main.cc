@@ -3,9 +3,11 @@
 #include <sched.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
 #include <span>
 
@@ -29,6 +31,11 @@ int Serve(const understudy::api::ServerOptions& options) {
   // A write that fails is an error to report, not a reason to end.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // Each connection takes a file descriptor, and the usual limit of 1,024 is only for programs that use select().
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 8192));
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
   umask(S_IRWXG | S_IRWXO);
   // Debian's Abseil checks the order of locks even in release builds, at a cost on every lock.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
@@ -56,7 +63,8 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", std::string(understudy::jobs::ServerVersion()));
   app.add_option("--listen", options.listen, "Loopback address for gRPC; port 0 takes a free one")
       ->type_name("HOST:PORT");
-  app.add_option("--http", options.http, "Loopback address for /metrics and /healthz")->type_name("HOST:PORT");
+  app.add_option("--http", options.http, "Loopback address for the console, /metrics and /healthz")
+      ->type_name("HOST:PORT");
   app.add_option("--data", options.data, "Folder for the database and compiled kernels")
       ->type_name("DIR")
       ->default_str("~/.local/share/understudy");

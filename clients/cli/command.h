@@ -73,5 +73,6 @@ void AddRecordingsCommands(Command& program);
 void AddStudiesCommands(Command& program);
 void AddJobsCommands(Command& program);
 void AddPingCommand(Command& program);
+void AddConsoleCommand(Command& program);
 
 }  // namespace understudy::cli

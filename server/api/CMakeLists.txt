@@ -1,6 +1,6 @@
 find_package(Boost REQUIRED)
 
-understudy_library(api PUBLIC understudy_live PRIVATE Boost::headers OpenSSL::Crypto gRPC::grpc)
+understudy_library(api PUBLIC understudy_live PRIVATE Boost::headers OpenSSL::SSL understudy_console gRPC::grpc)
 target_precompile_headers(understudy_api REUSE_FROM understudy_proto)
 
 # Nothing refers to these by name, so a static library would drop them. Reflection needs Health's messages to let

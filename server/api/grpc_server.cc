@@ -14,15 +14,17 @@
 #include "api/plants_service.h"
 #include "api/recordings_service.h"
 #include "api/report_service.h"
+#include "api/robots_service.h"
 #include "api/scenes_service.h"
+#include "api/sessions_service.h"
 #include "api/studies_service.h"
 
 namespace understudy::api {
 namespace {
 
 constexpr std::array kServices = {
-    MakeAccessService,  MakeJobsService,   MakePlantsService,  MakeRecordingsService,
-    MakeReportsService, MakeScenesService, MakeStudiesService, MakeParticipationService,
+    MakeAccessService, MakeJobsService,   MakePlantsService,   MakeRecordingsService, MakeReportsService,
+    MakeRobotsService, MakeScenesService, MakeSessionsService, MakeStudiesService,    MakeParticipationService,
 };
 
 constexpr int kLargestRequest = 64 << 20;
@@ -67,6 +69,12 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Address& add
   self->control_->Start();
   self->address_ = {.host = address.host, .port = static_cast<uint16_t>(port)};
   return self;
+}
+
+std::shared_ptr<grpc::Channel> GrpcServer::InProcessChannel() const {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  return server_->InProcessChannel(arguments);
 }
 
 GrpcServer::~GrpcServer() {

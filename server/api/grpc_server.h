@@ -22,6 +22,9 @@ class GrpcServer {
 
   const Address& address() const { return address_; }
 
+  // For the gateway. Its calls pass no gate, so only api::Serve guards them.
+  std::shared_ptr<grpc::Channel> InProcessChannel() const;
+
  private:
   Address address_;
   std::shared_ptr<grpc::ServerCredentials> gate_;

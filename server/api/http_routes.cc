@@ -2,7 +2,11 @@
 
 #include <prometheus/text_serializer.h>
 
+#include "api/gateway.h"
+#include "api/http_console.h"
+#include "api/http_origin.h"
 #include "api/permissions.h"
+#include "api/sessions_service.h"
 #include "live/streams.h"
 
 namespace understudy::api {
@@ -32,14 +36,33 @@ HttpResponse Metrics(const Backend& backend, const prometheus::Registry& registr
           .content_type = "text/plain; version=0.0.4; charset=utf-8"};
 }
 
+HttpResponse Authority(const Site& site) {
+  std::string certificate = site.BrowserAuthority();
+  if (certificate.empty()) return {.status = 404, .body = "this server has no authority of its own\n"};
+  return {.body = std::move(certificate), .content_type = "application/x-x509-ca-cert"};
+}
+
 }  // namespace
 
-HttpHandler HttpRoutes(const Backend& backend, const prometheus::Registry& registry) {
-  return [backend, &registry](const HttpRequest& request) -> HttpResponse {
-    if (request.method != "GET") return {.status = 405, .body = "use GET\n", .headers = {{"Allow", "GET, HEAD"}}};
-    if (request.path == "/healthz") return Health(backend);
-    if (request.path == "/metrics") return Metrics(backend, registry, request);
-    return {.status = 404, .body = "this port serves /healthz and /metrics\n"};
+HttpHandler HttpRoutes(const Backend& backend, const prometheus::Registry& registry,
+                       const std::shared_ptr<grpc::Channel>& channel) {
+  const auto gateway = std::make_shared<Gateway>(channel, backend.tokens);
+  return [backend, &registry, gateway](const HttpRequest& request) -> HttpAnswer {
+    // Probes and scrapers use whatever name their network gives the server.
+    if (request.method == "GET" && request.path == "/healthz") return Health(backend);
+    if (request.method == "GET" && request.path == "/metrics") return Metrics(backend, registry, request);
+    if (const absl::Status status = CheckOrigin(request, backend.site.hosts()); !status.ok()) {
+      return JsonRefusal(status);
+    }
+    if (request.path.starts_with(Gateway::kPath)) return gateway->Open(request);
+    if (request.method == "POST" && request.path == "/sign-in") {
+      const absl::StatusOr<std::string> session = SignIn(backend, request.authorization);
+      return session.ok() ? HttpResponse{.body = *session} : JsonRefusal(session.status());
+    }
+    if (request.method != "GET") {
+      return HttpResponse{.status = 405, .body = "use GET\n", .headers = {{"Allow", "GET, HEAD"}}};
+    }
+    return request.path == "/authority.crt" ? Authority(backend.site) : ServeConsole(request.path);
   };
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <grpcpp/channel.h>
 #include <prometheus/registry.h>
 
 #include "api/call.h"
@@ -7,7 +8,8 @@
 
 namespace understudy::api {
 
-// /healthz for anyone, and /metrics for a token.
-HttpHandler HttpRoutes(const Backend& backend, const prometheus::Registry& registry);
+// The console's files and /healthz for anyone; /metrics, and the API that `channel` leads to, for a token.
+HttpHandler HttpRoutes(const Backend& backend, const prometheus::Registry& registry,
+                       const std::shared_ptr<grpc::Channel>& channel);
 
 }  // namespace understudy::api

@@ -1,37 +1,29 @@
-// HTTP on a thread of its own, for as long as this lives. Only its source file includes Beast, which is slow to
-// compile.
+// HTTP and WebSockets, for as long as this lives. One thread serves every connection and waits for none. Only its
+// source file includes Beast, which is slow to compile.
 #pragma once
 
 #include <absl/status/statusor.h>
 
 #include <functional>
-#include <map>
 #include <memory>
-#include <string>
 
 #include "api/address.h"
+#include "api/http_message.h"
+
+struct ssl_ctx_st;
 
 namespace understudy::api {
 
-struct HttpRequest {
-  std::string method;  // GET for HEAD.
-  std::string path;    // Without the query.
-  std::string authorization;
+struct HttpOptions {
+  Address address;
+  // Gives a TLS context its certificate. Null for plain HTTP.
+  std::function<void(ssl_ctx_st*)> secure;
 };
-
-struct HttpResponse {
-  unsigned status = 200;
-  std::string body;
-  std::string content_type = "text/plain; charset=utf-8";
-  std::map<std::string, std::string> headers;
-};
-
-// Every connection waits while it runs.
-using HttpHandler = std::function<HttpResponse(const HttpRequest&)>;
 
 class HttpServer {
  public:
-  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const Address& address, HttpHandler handler);
+  // The handler is destroyed once the connections have stopped, and must then call back no more.
+  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const HttpOptions& options, HttpHandler handler);
   virtual ~HttpServer() = default;
 
   virtual Address address() const = 0;

@@ -58,11 +58,16 @@ const absl::flat_hash_map<std::string_view, unsigned>& Permissions() {
 
       {"Reports/GetReport", kResearchers},
 
+      {"Robots/ListRobots", kResearchers},
+
       {"Scenes/AddScene", kResearchers},
       {"Scenes/CheckScene", kResearchers | kRobots},
       {"Scenes/GetScene", kResearchers | kRobots},
       {"Scenes/ListScenes", kResearchers | kRobots},
       {"Scenes/DeleteScene", kResearchers},
+
+      {"Sessions/CreateSignInLink", kResearchers},
+      {"Sessions/SignOut", kResearchers},
 
       {"Studies/CreateStudy", kResearchers},
       {"Studies/GetStudy", kResearchers},

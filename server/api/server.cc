@@ -66,10 +66,12 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
                         .streams = streams,
                         .leases = streams.leases(),
                         .site = site};
-  const auto http = HttpServer::Start(*http_address, HttpRoutes(backend, registry));
-  if (!http.ok()) return http.status();
   const auto grpc = GrpcServer::Start(*grpc_address, backend, registry);
   if (!grpc.ok()) return grpc.status();
+  HttpOptions http_options{.address = *http_address};
+  if (site.http_uses_tls()) http_options.secure = [&site](ssl_ctx_st* context) { site.Secure(context); };
+  const auto http = HttpServer::Start(http_options, HttpRoutes(backend, registry, (*grpc)->InProcessChannel()));
+  if (!http.ok()) return http.status();
   site.SetPorts((*grpc)->address().port, (*http)->address().port);
   // Made last so that it stops first, which ends the watches that would keep gRPC waiting.
   const auto supervisor = jobs::Supervisor::Start(

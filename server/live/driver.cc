@@ -87,7 +87,9 @@ const v1::DriveReply& Driver::Answer(const v1::Tick& message) {
   std::ranges::copy(answer.control(), given_.begin());
   answer.set_decision_seconds(stopwatch.Seconds());
 
-  metrics_.CountAnswer(answer, parts_.filter && !parts_.arbiter);
+  const bool filtered = parts_.filter && !parts_.arbiter;
+  metrics_.CountAnswer(answer, filtered);
+  parts_.vitals->Note(message, answer, filtered);
   if (parts_.recorder && !checked.rejected) {
     parts_.recorder->Add(message, checked.tick, intake_.ControlOf(message.applied()), &answer);
   }

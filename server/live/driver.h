@@ -10,6 +10,7 @@
 #include "live/intake.h"
 #include "live/metrics.h"
 #include "live/recorder.h"
+#include "live/roster.h"
 #include "understudy/v1/control.pb.h"
 
 namespace understudy::live {
@@ -33,6 +34,7 @@ class Driver {
     double longest_period = 0;  // For which its plan was verified.
     int most_fallback_rows = assist::kMaxFallbackRows;
     std::unique_ptr<Recorder> recorder;
+    std::shared_ptr<Vitals> vitals;
     std::vector<std::shared_ptr<void>> kept;  // For as long as the stream is open.
   };
 

@@ -86,6 +86,20 @@ absl::Status AddFollower(const v1::OpenStream& request, const jobs::StoredExecut
   return absl::OkStatus();
 }
 
+v1::Robot IdentityOf(const v1::OpenStream& request, const model::Scene& scene, const std::string& owner) {
+  v1::Robot robot;
+  robot.set_owner(owner);
+  robot.set_scene(scene.name);
+  robot.set_plant(scene.plant.name);
+  robot.set_rate(scene.rate);
+  robot.set_margin(scene.margin);
+  robot.set_method(request.method());
+  robot.set_lockstep(request.lockstep());
+  robot.set_plan_job(request.run().plan().job());
+  robot.set_policy(request.policy().name());
+  return robot;
+}
+
 }  // namespace
 
 struct Streams::Stage {
@@ -156,6 +170,7 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
     ++queue_.robots();
     parts.kept.emplace_back(&queue_.robots(), [](std::atomic<int>* robots) { --*robots; });
   }
+  parts.vitals = roster_.Enter(IdentityOf(request, *scene, owner));
   return std::make_unique<Driver>(std::move(parts), metrics_);
 }
 

@@ -29,6 +29,7 @@ class Streams {
 
   Leases& leases() { return leases_; }
   Metrics& metrics() { return metrics_; }
+  const Roster& roster() const { return roster_; }
 
  private:
   struct Stage;  // What the streams of one scene share.
@@ -41,6 +42,7 @@ class Streams {
   const std::filesystem::path kernel_cache_;
   Metrics metrics_;
   Leases leases_;
+  Roster roster_;
   absl::Mutex mutex_;
   std::map<std::pair<std::string, std::string>, std::shared_ptr<Stage>> stages_ ABSL_GUARDED_BY(mutex_);
 };

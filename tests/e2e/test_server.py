@@ -73,7 +73,7 @@ def test_health(shared_server):
     assert http(shared_server, "/healthz?probe=1") == (200, "ok\n")
     assert http(shared_server, "/healthz", method="HEAD") == (200, "")
     assert http(shared_server, "/healthz", method="POST")[0] == 405
-    assert http(shared_server, "/other")[0] == 404
+    assert http(shared_server, "/assets/other.js")[0] == 404
 
 
 def test_a_silent_or_garbled_connection_holds_up_no_other(shared_server):

@@ -89,6 +89,7 @@ TEST(Driver, ATickNeitherAllocatesNorLocks) {
     parts.opened.mutable_idle_control()->Resize(2, 0);
     if (method != assist::Method::kFilter) parts.arbiter = *assist::MakeArbiter(method, {}, world, safeguard, compiler);
     parts.recorder = std::make_unique<Recorder>(EpisodeWriter(*database, scene, name, "tests"), parts.opened, metrics);
+    parts.vitals = std::make_shared<Vitals>(v1::Robot());
     Driver driver(std::move(parts), metrics);
 
     for (int number = 0; number < 300; ++number) {

@@ -1,0 +1,3 @@
+#include "api/console_files.h"
+
+std::span<const understudy::api::ConsoleFile> understudy::api::ConsoleFiles() { return {}; }
