@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 
 import type { Token } from "@/gen/understudy/v1/access_pb";
-import { useLoad, type Load } from "@/ui/load";
+import { useLoad } from "@/ui/load";
 import { Problem } from "@/ui/Page";
 
 import icon from "./icon.svg";
@@ -10,12 +10,12 @@ import { redeem, resume, takeCode, watchSession } from "./session";
 
 /** Shows its children to someone who is signed in, and tells anyone else how to do so. */
 export function SignedIn({ children }: { children: (caller: Token) => ComponentChildren }) {
-  const { value, error, loading, reload }: Load<{ caller?: Token; refusal?: Error }> = useLoad(async () => {
+  const { value, error, loading, reload } = useLoad<{ caller?: Token; refusal?: Error }>(async () => {
     const code = takeCode();
     const refusal = code ? await redeem(code).catch((error: Error) => error) : undefined;
-    return { caller: await resume(reload), refusal: refusal ?? undefined };
+    return { caller: await resume(), refusal: refusal ?? undefined };
   }, []);
-  useEffect(() => watchSession(reload), [reload]);
+  useLayoutEffect(() => watchSession(reload), [reload]);
 
   if (value?.caller) return <>{children(value.caller)}</>;
   if (loading) return null;

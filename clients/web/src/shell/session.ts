@@ -19,13 +19,13 @@ export async function redeem(code: string): Promise<void> {
   localStorage.setItem(key, await response.text());
 }
 
-/** Who is signed in, if anyone. `ended` is called if the server refuses the session, now or later. */
-export async function resume(ended: () => void): Promise<Token | undefined> {
+/** Who is signed in, if anyone. A session that the server refuses, now or later, is forgotten. */
+export async function resume(): Promise<Token | undefined> {
   const secret = localStorage.getItem(key);
   if (!secret) return undefined;
   setToken(secret, () => {
     if (localStorage.getItem(key) === secret) localStorage.removeItem(key);
-    ended();
+    dispatchEvent(new StorageEvent("storage", { key })); // The browser tells only the other tabs.
   });
   return call(Access.method.getCaller, {});
 }
@@ -39,7 +39,7 @@ export async function signOut(): Promise<void> {
   }
 }
 
-/** Calls back when this tab is given a link, or another signs in or out. Returns how to stop. */
+/** Calls back when this tab is given a link, or any signs in or out. Returns how to stop. */
 export function watchSession(changed: () => void): () => void {
   const stop = new AbortController();
   addEventListener("hashchange", () => location.hash.includes("code=") && changed(), stop);
