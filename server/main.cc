@@ -72,6 +72,8 @@ int main(int argc, char** argv) {
       ->check(CLI::Range(0, 1024));
   app.add_option("--time-limit", options.time_limit, "Seconds of CPU time after which a part of a job fails")
       ->check(CLI::Range(0.01, 1e9));
+  app.add_option("--drain", options.drain, "Seconds for which a stopping server lets participants finish their trials")
+      ->check(CLI::Range(0.0, 3600.0));
   CLI11_PARSE(app, argc, argv);
   return Serve(options);
 }

@@ -67,6 +67,7 @@ void AddIdentifyCommand(Command& program);
 void AddLearnCommand(Command& program);
 void AddTransferCommand(Command& program);
 void AddTrialsCommand(Command& program);
+void AddReplayCommand(Command& program);
 void AddPlantsCommands(Command& program);
 void AddScenesCommands(Command& program);
 void AddRecordingsCommands(Command& program);

@@ -30,8 +30,8 @@ int Report(const Failure& failure, bool json) {
 int Run(int count, char** arguments, Session& session) {
   Command program = Command::Program("Plans and simulates robots' movements on an Understudy server.");
   for (const auto add : {AddPlanCommand, AddSimulateCommand, AddIdentifyCommand, AddLearnCommand, AddTransferCommand,
-                         AddTrialsCommand, AddPlantsCommands, AddScenesCommands, AddRecordingsCommands,
-                         AddStudiesCommands, AddJobsCommands, AddPingCommand, AddConsoleCommand})
+                         AddTrialsCommand, AddReplayCommand, AddPlantsCommands, AddScenesCommands,
+                         AddRecordingsCommands, AddStudiesCommands, AddJobsCommands, AddPingCommand, AddConsoleCommand})
     add(program);
   try {
     const Command::Action action = program.Parse(count, arguments);

@@ -14,7 +14,9 @@
 #include "store/database.h"
 
 namespace understudy::live {
+class Flights;
 class Leases;
+class Stages;
 class Streams;
 }  // namespace understudy::live
 
@@ -26,6 +28,8 @@ struct Backend {
   jobs::Queue& queue;
   live::Streams& streams;
   live::Leases& leases;
+  live::Stages& stages;
+  live::Flights& flights;
   const Site& site;
 };
 

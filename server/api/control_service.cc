@@ -1,24 +1,14 @@
 #include "api/control_service.h"
 
-#include <fmt/format.h>
-
-#include <atomic>
-#include <chrono>
-#include <future>
-#include <list>
-#include <thread>
 #include <utility>
 
-#include "api/duplex.h"
 #include "jobs/executables.h"
 #include "live/streams.h"
 #include "understudy/v1/control.grpc.pb.h"
-#include "wire/error.h"
 
 namespace understudy::api {
 namespace {
 
-constexpr int kMostStreams = 256;
 constexpr int kMostSuperseded = 1000;  // In a row, so that even a flood of ticks gets answers.
 constexpr uint32_t kLargestEcho = 1 << 20;
 
@@ -56,27 +46,14 @@ absl::Status AnswerTicks(DriveCall& call, live::Driver& driver, bool lockstep) {
   return absl::OkStatus();
 }
 
-class Controls final
-    : public ControlService,
-      public v1::Control::WithAsyncMethod_Drive<v1::Control::WithAsyncMethod_Echo<v1::Control::Service>> {
+class ControlService final
+    : public v1::Control::WithAsyncMethod_Drive<v1::Control::WithAsyncMethod_Echo<v1::Control::Service>> {
  public:
-  Controls(const Backend& backend, grpc::ServerBuilder& builder)
-      : backend_(backend), arrivals_(builder.AddCompletionQueue()) {
-    builder.RegisterService(this);
+  ControlService(const Backend& backend, Acceptor& acceptor) : backend_(backend) {
+    acceptor.Add<DriveCall>(this, &ControlService::RequestDrive,
+                            [this](DriveCall& call, const Caller& caller) { return Run(call, caller); });
+    acceptor.Add<EchoCall>(this, &ControlService::RequestEcho, [](EchoCall& call, const Caller&) { return Run(call); });
   }
-
-  ~Controls() override {
-    arrivals_->Shutdown();
-    void* tag = nullptr;
-    for (bool ok = false; arrivals_->Next(&tag, &ok);) {
-    }
-  }
-
-  void Start() override {
-    acceptor_ = std::thread([this] { Accept(); });
-  }
-  void Stop() override { stopping_ = true; }
-  void Join() override { acceptor_.join(); }
 
   grpc::Status DownloadPlan(grpc::ServerContext* context, const v1::PlanChoice* request,
                             v1::ExecutablePlan* reply) override {
@@ -88,56 +65,6 @@ class Controls final
   }
 
  private:
-  // Ends once the server has shut down, and the threads of all streams have.
-  void Accept() {
-    std::unique_ptr<DriveCall> drive;
-    std::unique_ptr<EchoCall> echo;
-    Expect(drive);
-    Expect(echo);
-    while (drive || echo) {
-      void* tag = nullptr;
-      bool ok = false;
-      const auto event = arrivals_->AsyncNext(&tag, &ok, gpr_time_from_seconds(1, GPR_TIMESPAN));
-      threads_.remove_if(
-          [](const auto& thread) { return thread.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
-      if (event != grpc::CompletionQueue::GOT_EVENT) continue;
-      tag == &drive ? Arrived(drive, ok) : Arrived(echo, ok);
-    }
-    threads_.clear();
-  }
-
-  void Expect(std::unique_ptr<DriveCall>& call) {
-    call = std::make_unique<DriveCall>(stopping_);
-    RequestDrive(&call->context(), &call->call(), &call->queue(), arrivals_.get(), &call);
-  }
-
-  void Expect(std::unique_ptr<EchoCall>& call) {
-    call = std::make_unique<EchoCall>(stopping_);
-    RequestEcho(&call->context(), &call->call(), &call->queue(), arrivals_.get(), &call);
-  }
-
-  template <class Call>
-  void Arrived(std::unique_ptr<Call>& arrived, bool ok) {
-    std::unique_ptr<Call> call = std::move(arrived);
-    if (!ok) return;
-    if (threads_.size() < kMostStreams) {
-      threads_.push_back(std::async(std::launch::async, [this, call = std::move(call)]() mutable {
-        call->Finish(Serve(backend_, call->context(), [&](const Caller& caller) {
-          const absl::Status status = Run(*call, caller);
-          return stopping_ ? wire::Failure(absl::StatusCode::kUnavailable, "SHUTTING_DOWN", "the server is stopping")
-                           : status;
-        }));
-        call.reset();
-      }));
-    } else {
-      call->Finish(Serve(backend_, call->context(), [](const Caller&) {
-        return wire::Failure(absl::StatusCode::kResourceExhausted, "TOO_MANY_STREAMS",
-                             fmt::format("the server has {} streams open, which is its limit", kMostStreams));
-      }));
-    }
-    Expect(arrived);
-  }
-
   absl::Status Run(DriveCall& call, const Caller& caller) {
     const v1::DriveRequest* first = call.Read();
     if (first == nullptr) return absl::OkStatus();
@@ -145,7 +72,7 @@ class Controls final
       return BadInput({.key = "request"}, "the first must have `open`, and nothing else");
     }
     const v1::OpenStream open = first->open();
-    const auto driver = backend_.streams.Open(open, caller.name, [this] { return !stopping_; });
+    const auto driver = backend_.streams.Open(open, caller.name, [&] { return !call.stopping(); });
     if (!driver.ok()) return driver.status();
     v1::DriveReply reply;
     *reply.mutable_opened() = (*driver)->opened();
@@ -153,7 +80,7 @@ class Controls final
     return AnswerTicks(call, **driver, open.lockstep());
   }
 
-  static absl::Status Run(EchoCall& call, const Caller&) {
+  static absl::Status Run(EchoCall& call) {
     v1::EchoMessage reply;
     while (const v1::EchoMessage* request = call.Read()) {
       if (request->reply_bytes() > kLargestEcho) return BadInput({.key = "reply_bytes"}, "must be at most 1 MiB");
@@ -164,16 +91,12 @@ class Controls final
   }
 
   const Backend backend_;
-  const std::unique_ptr<grpc::ServerCompletionQueue> arrivals_;
-  std::atomic<bool> stopping_ = false;
-  std::list<std::future<void>> threads_;  // For the acceptor. Each waits for its thread when it is destroyed.
-  std::thread acceptor_;
 };
 
 }  // namespace
 
-std::unique_ptr<ControlService> ControlService::Make(const Backend& backend, grpc::ServerBuilder& builder) {
-  return std::make_unique<Controls>(backend, builder);
+std::unique_ptr<grpc::Service> MakeControlService(const Backend& backend, Acceptor& acceptor) {
+  return std::make_unique<ControlService>(backend, acceptor);
 }
 
 }  // namespace understudy::api

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 
 namespace understudy::api {
 
@@ -30,11 +31,25 @@ class Duplex {
   grpc::ServerAsyncReaderWriter<Reply, Request>& call() { return call_; }
   grpc::CompletionQueue& queue() { return queue_; }
 
+  bool stopping() const { return stopping_; }
+  // Whether a read has found that the client has finished or gone.
+  bool closed() const { return !read_; }
+
   // Null once the client has finished or gone, or the server is stopping. A message stays valid until the first call of
   // any kind after the one that returns the next message.
   const Request* Read() {
     if (!started_) StartReading();
     while (reading_ && !stopping_) Advance(gpr_time_from_millis(kBetweenChecks, GPR_TIMESPAN));
+    return Take();
+  }
+
+  // The same, after the first: null too if none comes by the deadline.
+  const Request* ReadUntil(std::chrono::steady_clock::time_point deadline) {
+    const std::chrono::nanoseconds left = deadline - std::chrono::steady_clock::now();
+    const gpr_timespec until =
+        gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC), gpr_time_from_nanos(left.count(), GPR_TIMESPAN));
+    while (reading_ && Advance(until)) {
+    }
     return Take();
   }
 

@@ -9,6 +9,8 @@
 
 #include "api/access_service.h"
 #include "api/call_metrics.h"
+#include "api/control_service.h"
+#include "api/flights_service.h"
 #include "api/gate.h"
 #include "api/jobs_service.h"
 #include "api/plants_service.h"
@@ -52,7 +54,10 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Address& add
   grpc::ServerBuilder builder;
   Configure(builder);
   for (const auto make : kServices) builder.RegisterService(self->services_.emplace_back(make(backend)).get());
-  self->control_ = ControlService::Make(backend, builder);
+  self->acceptor_ = std::make_unique<Acceptor>(backend, builder);
+  for (const auto make : {MakeControlService, MakeFlightsService}) {
+    builder.RegisterService(self->services_.emplace_back(make(backend, *self->acceptor_)).get());
+  }
   std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> interceptors;
   interceptors.push_back(MethodNamer());
   interceptors.push_back(CallMetrics(registry));
@@ -66,7 +71,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Address& add
     return absl::UnavailableError(fmt::format(
         "cannot listen on {}; if another server has that port, choose another with --listen", ToString(address)));
   }
-  self->control_->Start();
+  self->acceptor_->Start();
   self->address_ = {.host = address.host, .port = static_cast<uint16_t>(port)};
   return self;
 }
@@ -80,9 +85,9 @@ std::shared_ptr<grpc::Channel> GrpcServer::InProcessChannel() const {
 GrpcServer::~GrpcServer() {
   if (!server_) return;
   server_->GetHealthCheckService()->Shutdown();
-  control_->Stop();
+  acceptor_->Stop();
   server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
-  control_->Join();
+  acceptor_->Join();
 }
 
 }  // namespace understudy::api

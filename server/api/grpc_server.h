@@ -7,9 +7,9 @@
 #include <memory>
 #include <vector>
 
+#include "api/acceptor.h"
 #include "api/address.h"
 #include "api/call.h"
-#include "api/control_service.h"
 
 namespace understudy::api {
 
@@ -29,7 +29,7 @@ class GrpcServer {
   Address address_;
   std::shared_ptr<grpc::ServerCredentials> gate_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
-  std::unique_ptr<ControlService> control_;
+  std::unique_ptr<Acceptor> acceptor_;
   std::unique_ptr<grpc::Server> server_;
 };
 

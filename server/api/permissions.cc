@@ -34,6 +34,10 @@ const absl::flat_hash_map<std::string_view, unsigned>& Permissions() {
       {"Control/Echo", kResearchers | kRobots},
       {"Control/DownloadPlan", kResearchers | kRobots},
 
+      {"Flights/Fly", kResearchers},
+      {"Flights/FlyTrial", kParticipants},
+      {"Flights/Replay", kResearchers},
+
       {"Jobs/StartJob", kResearchers},
       {"Jobs/RunJob", kResearchers},
       {"Jobs/WatchJob", kResearchers},

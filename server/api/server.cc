@@ -10,6 +10,7 @@
 #include "api/grpc_server.h"
 #include "api/http_routes.h"
 #include "jobs/supervisor.h"
+#include "live/flights.h"
 #include "live/streams.h"
 #include "model/builtin.h"
 #include "store/revisions.h"
@@ -59,12 +60,15 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
   prometheus::Registry registry;
   jobs::Queue queue(**database, registry, options.workers);
   live::Streams streams(queue, *data / "kernels", registry);
+  live::Flights flights(queue, streams.stages(), registry);
   Site site(*grpc_address, *http_address);
   const Backend backend{.tokens = **tokens,
                         .database = **database,
                         .queue = queue,
                         .streams = streams,
                         .leases = streams.leases(),
+                        .stages = streams.stages(),
+                        .flights = flights,
                         .site = site};
   const auto grpc = GrpcServer::Start(*grpc_address, backend, registry);
   if (!grpc.ok()) return grpc.status();
@@ -82,6 +86,7 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
   spdlog::info("serving gRPC on {}, HTTP on {}", ToString((*grpc)->address()), ToString((*http)->address()));
   wait();
   spdlog::info("stopping");
+  flights.Drain(absl::Now() + absl::Seconds(options.drain));
   return absl::OkStatus();
 }
 

@@ -15,6 +15,7 @@ struct ServerOptions {
   std::filesystem::path data;  // Empty for the account's own data folder.
   int workers = 1;
   double time_limit = 3600;  // Seconds of CPU time for one part of a job.
+  double drain = 60;         // Seconds for which a stopping server lets live trials go on.
 };
 
 // Starts, serves until `wait` returns, and stops in good order.

@@ -15,7 +15,6 @@
 namespace understudy::live {
 namespace {
 
-constexpr size_t kIdleStages = 8;     // Kept for the next stream of their scene.
 constexpr double kLongestBudget = 1;  // Seconds.
 
 assist::MethodOptions OptionsOf(const v1::OpenStream& request) {
@@ -102,13 +101,6 @@ v1::Robot IdentityOf(const v1::OpenStream& request, const model::Scene& scene, c
 
 }  // namespace
 
-struct Streams::Stage {
-  absl::Mutex mutex;
-  std::optional<symbolic::Compiler> compiler ABSL_GUARDED_BY(mutex);
-  std::shared_ptr<const simulation::World> world ABSL_GUARDED_BY(mutex);
-  std::shared_ptr<const assist::Safeguard> safeguard ABSL_GUARDED_BY(mutex);
-};
-
 absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& request, const std::string& owner,
                                                       const std::function<bool()>& keep_waiting) {
   store::Database& database = queue_.database();
@@ -134,16 +126,18 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
   parts.kept.push_back(*std::move(lease));
 
   // A plan by itself runs in a scene with nothing in it.
-  const absl::StatusOr<model::Scene> scene =
-      request.has_scene() ? jobs::ReadScene(pinned)
-                          : model::Scene{.plant = stored->task.plant, .rate = 1 / stored->plan->longest_period};
+  const absl::StatusOr<model::Scene> scene = request.has_scene()
+                                                 ? jobs::ReadScene(pinned)
+                                                 : model::Scene{.plant = stored->task.plant,
+                                                                .rate = 1 / stored->plan->longest_period,
+                                                                .plant_text = stored->plant.file().content()};
   if (!scene.ok()) return scene.status();
   v1::StreamOpened& opened = parts.opened;
   if (request.has_scene()) {
     if (absl::Status status = stored ? CheckFit(*stored, *scene) : absl::OkStatus(); !status.ok()) return status;
     const absl::StatusOr<v1::Registration> registration = jobs::Register(queue_, pinned, owner, keep_waiting);
     if (!registration.ok()) return registration.status();
-    if (absl::Status status = AddArbiters(request, pinned, *scene, registration->time_scale(), parts); !status.ok()) {
+    if (absl::Status status = AddArbiters(request, *scene, registration->time_scale(), parts); !status.ok()) {
       return status;
     }
     pinned.clear_file();
@@ -174,38 +168,20 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
   return std::make_unique<Driver>(std::move(parts), metrics_);
 }
 
-std::shared_ptr<Streams::Stage> Streams::StageOf(const v1::SceneChoice& pinned) {
-  const absl::MutexLock lock(&mutex_);
-  std::shared_ptr<Stage>& entry = stages_[{pinned.file().content(), pinned.plant().file().content()}];
-  if (!entry) entry = std::make_shared<Stage>();
-  std::shared_ptr<Stage> stage = entry;
-  const auto idle = [](const auto& other) { return other.second.use_count() == 1; };
-  if (std::ranges::count_if(stages_, idle) > kIdleStages) stages_.erase(std::ranges::find_if(stages_, idle));
-  return stage;
-}
-
-absl::Status Streams::AddArbiters(const v1::OpenStream& request, const v1::SceneChoice& pinned,
-                                  const model::Scene& scene, double time_scale, Driver::Parts& parts) {
-  const std::shared_ptr<Stage> stage = StageOf(pinned);
+absl::Status Streams::AddArbiters(const v1::OpenStream& request, const model::Scene& scene, double time_scale,
+                                  Driver::Parts& parts) {
+  const std::shared_ptr<Stage> stage = stages_.Of(scene);
   parts.kept.push_back(stage);
-  const absl::MutexLock lock(&stage->mutex);
-  if (!stage->safeguard) {
-    stage->compiler.emplace(symbolic::CompilerOptions{.cache_folder = kernel_cache_});
-    const auto world = simulation::World::Create(scene, *stage->compiler);
-    if (!world.ok()) return world.status();
-    const auto safeguard = assist::Safeguard::Create(*world, time_scale, *stage->compiler);
-    if (!safeguard.ok()) return safeguard.status();
-    stage->world = *world;
-    stage->safeguard = *safeguard;
-  }
-  const Vector& rest = stage->world->rest_control();
+  auto filter = stage->MakeFilter(time_scale);
+  if (!filter.ok()) return filter.status();
+  parts.filter = *std::move(filter);
+  const Vector& rest = (*stage->World())->rest_control();
   parts.opened.mutable_idle_control()->Assign(rest.data(), rest.data() + rest.size());
-  parts.filter = std::make_unique<assist::Filter>(stage->safeguard);
   if (request.method() == v1::OpenStream::FILTER) return absl::OkStatus();
 
   parts.unassisted = request.method() == v1::OpenStream::NONE;
-  auto arbiter = assist::MakeArbiter(parts.unassisted ? assist::Method::kNone : assist::Method::kMda,
-                                     OptionsOf(request), stage->world, stage->safeguard, *stage->compiler);
+  auto arbiter =
+      stage->MakeArbiter(parts.unassisted ? assist::Method::kNone : assist::Method::kMda, OptionsOf(request));
   if (!arbiter.ok()) return arbiter.status();
   parts.arbiter = *std::move(arbiter);
   return absl::OkStatus();

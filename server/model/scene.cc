@@ -13,7 +13,6 @@ namespace understudy::model {
 namespace {
 
 constexpr double kDefaultTimeLimit = 20;
-constexpr double kDefaultDeadZone = 0.1;
 constexpr double kMaxDeadZone = 0.9;
 
 SceneHeading ReadHeading(const Yaml& root) {

@@ -38,6 +38,8 @@ struct ObstacleRule {
 inline constexpr std::array<std::string_view, 6> kAxisNames = {"left_x",  "left_y",       "right_x",
                                                                "right_y", "left_trigger", "right_trigger"};
 
+inline constexpr double kDefaultDeadZone = 0.1;
+
 // How a gamepad drives the plant.
 struct Inputs {
   double dead_zone = 0;           // An axis that is nearer to zero than this counts as zero.

@@ -16,7 +16,7 @@ from harness import api
 
 # Administrators may call every method, and researchers all but the first two sets. Other roles only what is listed.
 ADMINISTRATORS_ONLY = {"Access/CreateToken", "Access/ListTokens", "Access/RevokeToken", "Access/ListAuditLog"}
-PARTICIPANTS_ONLY = {"Participation/GetStep", "Participation/CompleteStep"}
+PARTICIPANTS_ONLY = {"Flights/FlyTrial", "Participation/GetStep", "Participation/CompleteStep"}
 PARTICIPANTS = {"Access/GetCaller", *PARTICIPANTS_ONLY}
 ROBOTS = {
     "Access/GetCaller",

@@ -30,6 +30,7 @@ obstacles:
   - {at: [[1, 3], 4*rate], velocity: [-1, 0], radius: [0.5, 0.75], every: 2}
   - {at: [0, 9], radius: 1}
 inputs: {dead_zone: 0.2, controls: {torque: 2*left_y - rate}}
+look: [{line: [[0, 0], [0, -1]], width: 0.1, colour: "#aaBB00", at: [1, rate], scale: length}]
 )";
 
 absl::StatusOr<Scene> ReadSwing(const std::string& text) {
@@ -55,6 +56,12 @@ TEST(Scene, HoldsWhatTheFileSays) {
   EXPECT_EQ(scene.obstacles[0].every, 2);
   EXPECT_EQ(ends(scene.obstacles[1].velocity.at(1)), std::pair(0.0, 0.0));
   EXPECT_EQ(scene.obstacles[1].every, kUnlimited);
+
+  const Shape& shape = scene.look.at(0);
+  EXPECT_EQ(std::tie(shape.kind, shape.points, shape.width, shape.colour),
+            std::tuple(Shape::Kind::kLine, std::vector<double>{0, 0, 0, -1}, 0.1, "#aaBB00"));
+  EXPECT_EQ(std::tuple(at(shape.pose[0]), at(shape.pose[1]), at(shape.pose[2]), at(shape.pose[3])),
+            std::tuple(1, 0.5, 0, 2));
 
   const Inputs inputs = scene.inputs.value_or(Inputs());
   const symbolic::Exprs pushed = {0, 0.75, 0, 0, 0, 0};
@@ -99,6 +106,11 @@ TEST(Scene, NamesThePlaceAndCauseOfAMistake) {
       {"torque: 2", "force: 2", "unknown control 'force'"},
       {"torque: 2*left_y - rate", "", "inputs.controls: missing key 'torque'"},
       {"angle - 3", "left_y", "goal: unknown name 'left_y'"},
+      {"line:", "polygon:", "scene.yaml:16: look[0].polygon: needs at least 3 points"},
+      {"line: [[0, 0], [0, -1]], ", "", "look[0]: needs exactly one of polygon, line, circle, flame"},
+      {"[0, -1]]", "[0]]", "look[0].line[1]: a point is two coordinates"},
+      {"width: 0.1, ", "", "missing key 'width'"},
+      {"#aaBB00", "url(x)", "look[0].colour: write a colour as"},
       {kScene, kPlant, "this is a plant, where a scene is expected"},
       {kScene, kTask, "this is a task, where a scene is expected"}};
   for (const auto& [from, to, message] : mistakes) {

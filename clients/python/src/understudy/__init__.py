@@ -21,6 +21,7 @@ from understudy.errors import (
     Unauthenticated,
     Unavailable,
 )
+from understudy.flights import Flight, Replay
 from understudy.jobs import Job
 from understudy.results import Plan
 from understudy.stream import Obstacle, Stream
@@ -33,6 +34,7 @@ __all__ = [
     "Client",
     "Decision",
     "Error",
+    "Flight",
     "ImportOptions",
     "InvalidInput",
     "Job",
@@ -40,6 +42,7 @@ __all__ = [
     "Obstacle",
     "Plan",
     "Refused",
+    "Replay",
     "ResultWarning",
     "Stream",
     "Text",

@@ -15,6 +15,7 @@ from understudy._connection import Connection
 from understudy._files import File, scene_choice
 from understudy._progress import Progress
 from understudy.errors import InvalidInput
+from understudy.flights import Flight, Replay
 from understudy.jobs import Job, Jobs, Request
 from understudy.plants import Plants
 from understudy.recordings import Recordings
@@ -22,7 +23,7 @@ from understudy.results import Result
 from understudy.scenes import Scenes
 from understudy.stream import Method, Stream, StreamOptions
 from understudy.studies import Studies
-from understudy.v1 import control_pb2, execution_pb2, views
+from understudy.v1 import control_pb2, execution_pb2, flights_pb2, views
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Result)
@@ -134,6 +135,32 @@ class Client:
         request.run.plan.CopyFrom(_plan_choice(job, index))
         request.run.replan_budget = replan_budget
         return Stream(self._connection, request, options)
+
+    def fly(
+        self,
+        scene: File,
+        assist: str = "filter",
+        *,
+        plant: File | None = None,
+        seed: int = 0,
+        time_limit: float = 0,
+        record: str | None = None,
+    ) -> Flight:
+        """Opens one episode in the server's simulator, to be flown tick by tick with a gamepad's axes.
+
+        `time_limit` is in seconds, and by default the scene's. `record` is the name to store the episode under.
+        """
+        request = flights_pb2.OpenFlight(
+            scene=scene_choice(scene, plant), assist=assist, seed=seed, time_limit=time_limit, lockstep=True
+        )
+        if record is not None:
+            request.record.name = record
+        return Flight(self._connection, request)
+
+    def replay(self, recording: str, trial: int = 0, *, scene: File | None = None) -> Replay:
+        """One episode of a stored recording. Only one that was imported needs `scene`."""
+        choice = None if scene is None else scene_choice(scene, None)
+        return Replay(self._connection, flights_pb2.ReplayRequest(recording=recording, trial=trial, scene=choice))
 
     def download_plan(self, job: int | Result, index: int = 0) -> views.ExecutablePlan:
         """An executable plan, for a `Tracker`. Raises `Refused` if it must not run."""

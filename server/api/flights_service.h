@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "api/acceptor.h"
+
+namespace understudy::api {
+
+std::unique_ptr<grpc::Service> MakeFlightsService(const Backend& backend, Acceptor& acceptor);
+
+}  // namespace understudy::api

@@ -1,0 +1,237 @@
+#include "live/flights.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include <cmath>
+#include <utility>
+
+#include "jobs/scenes.h"
+#include "live/flight.h"
+#include "model/limits.h"
+#include "simulation/normal_stream.h"
+#include "store/recordings.h"
+#include "store/trials.h"
+#include "wire/error.h"
+#include "wire/trials.h"
+
+namespace understudy::live {
+namespace {
+
+constexpr double kSlowest = 0.05;
+constexpr double kFastest = 4;
+constexpr double kMostFlownValues = 20'000'000;  // In a free flight's recording, which the server holds in memory.
+constexpr int kMostRequestsInTick = 100;         // So that even a flood of them cannot hold a flight still.
+constexpr std::chrono::milliseconds kBetweenLooks(200);
+
+absl::Status CheckFlight(const v1::OpenFlight& open, const model::Scene& scene, store::Database& database) {
+  if (const double scale = open.time_scale(); scale != 0 && !(scale >= kSlowest && scale <= kFastest)) {
+    return BadInput({.key = "time_scale"}, fmt::format("must be from {} to {}", kSlowest, kFastest));
+  }
+  const double limit = open.time_limit() == 0 ? scene.time_limit : open.time_limit();
+  if (!(limit >= 1 / scene.rate && limit <= model::kMaxTimeLimit)) {
+    return BadInput({.key = "time_limit"}, fmt::format("must be from one tick to {} s", model::kMaxTimeLimit));
+  }
+  if (!open.has_record()) return absl::OkStatus();
+  const auto columns = static_cast<double>(simulation::Recorder(scene).Columns(scene.obstacles.size()));
+  if (const double longest = kMostFlownValues / (columns * scene.rate); limit > longest) {
+    return BadInput({.key = "time_limit"},
+                    fmt::format("this scene can be recorded for at most {:.0f} s", std::floor(longest)));
+  }
+  return database.Read([&](store::Connection& sql) { return store::CheckRecordingName(sql, open.record()); });
+}
+
+// With no methods yet. The options must be complete.
+absl::StatusOr<Cockpit::Setup> SetUp(Stages& stages, const model::Scene& scene, const v1::TrialsOptions& options) {
+  Cockpit::Setup setup{
+      .stage = stages.Of(scene),
+      .method = options.assist(),
+      .conditions = {.delay = options.delay(), .model_error = options.model_error(), .time_limit = scene.time_limit},
+      .seed = options.seed()};
+  const auto world = setup.stage->World();
+  if (!world.ok()) return world.status();
+  setup.world = *world;
+  return setup;
+}
+
+// Only the filter needs the registration.
+absl::Status AddMethod(const v1::TrialsOptions& options, const absl::StatusOr<v1::Registration>& registration,
+                       Cockpit::Setup& setup) {
+  const absl::StatusOr<wire::Assistance> assistance = wire::AssistanceOf(options);
+  if (!assistance.ok()) return assistance.status();
+  absl::StatusOr<std::unique_ptr<simulation::Arbiter>> arbiter;
+  if (assistance->method != assist::Method::kFilter) {
+    arbiter = setup.stage->MakeArbiter(assistance->method, assistance->options);
+  } else if (registration.ok()) {
+    arbiter = setup.stage->MakeFilter(registration->time_scale());
+  } else {
+    return registration.status();
+  }
+  if (arbiter.ok()) setup.methods[options.assist()] = *std::move(arbiter);
+  return arbiter.status();
+}
+
+absl::StatusOr<Cockpit::Setup> SetUpTrial(Stages& stages, const store::BegunTrial& trial) {
+  const absl::StatusOr<model::Scene> scene = jobs::ReadScene(trial.scene);
+  if (!scene.ok()) return scene.status();
+  absl::StatusOr<Cockpit::Setup> setup = SetUp(stages, *scene, trial.options);
+  if (!setup.ok()) return setup;
+  if (absl::Status status = AddMethod(trial.options, trial.registration, *setup); !status.ok()) return status;
+  setup->shown = trial.shown.show_interventions() ? Cockpit::Shown::kInterventions : Cockpit::Shown::kNothing;
+  setup->record = true;
+  return setup;
+}
+
+absl::StatusOr<Cockpit::Setup> SetUpFreeFlight(jobs::Queue& queue, Stages& stages, const v1::OpenFlight& open,
+                                               const std::string& owner, const Station& station) {
+  if (!open.has_scene()) return BadInput({.key = "scene"}, "is missing");
+  v1::SceneChoice pinned = open.scene();
+  if (absl::Status status = jobs::Pin(queue.database(), pinned); !status.ok()) return status;
+  const absl::StatusOr<model::Scene> scene = jobs::ReadScene(pinned);
+  if (!scene.ok()) return scene.status();
+  v1::TrialsOptions options;
+  options.set_assist(open.assist());
+  options.set_episodes(1);
+  options.set_seed(simulation::NormalStream({open.seed(), 0}).Bits());
+  if (absl::Status status = wire::Complete(options, *scene).status(); !status.ok()) return status;
+  if (absl::Status status = CheckFlight(open, *scene, queue.database()); !status.ok()) return status;
+
+  absl::StatusOr<Cockpit::Setup> setup = SetUp(stages, *scene, options);
+  if (!setup.ok()) return setup;
+  const auto registration = jobs::Register(queue, pinned, owner, [&] { return station.Gone().empty(); });
+  for (const char* method : {"none", "mda", "filter"}) {
+    options.set_assist(method);
+    if (absl::Status status = AddMethod(options, registration, *setup); !status.ok() && method == setup->method) {
+      return status;
+    }
+  }
+  if (open.time_limit() > 0) setup->conditions.time_limit = open.time_limit();
+  setup->record = open.has_record();
+  return setup;
+}
+
+void SendEnded(v1::FlightEnded ended, Station& station) {
+  v1::FlyReply reply;
+  *reply.mutable_ended() = std::move(ended);
+  station.Send(reply);
+}
+
+}  // namespace
+
+Flights::Flights(jobs::Queue& queue, Stages& stages, prometheus::Registry& registry)
+    : queue_(queue),
+      stages_(stages),
+      open_(prometheus::BuildGauge()
+                .Name("understudy_flights")
+                .Help("Open flights, free ones and trials.")
+                .Register(registry)
+                .Add({})),
+      slow_links_(prometheus::BuildCounter()
+                      .Name("understudy_flight_slow_links_total")
+                      .Help("Pauses of flights because the station fell behind.")
+                      .Register(registry)
+                      .Add({})) {}
+
+absl::Status Flights::Fly(const v1::OpenFlight& open, const std::string& owner, Station& station) {
+  absl::StatusOr<Cockpit::Setup> setup = SetUpFreeFlight(queue_, stages_, open, owner, station);
+  if (!setup.ok()) return setup.status();
+  Cockpit cockpit(*std::move(setup));
+  Flight flight(
+      cockpit, {.time_scale = open.time_scale() > 0 ? open.time_scale() : 1, .lockstep = open.lockstep()},
+      [&](const v1::FlyReply& reply) { station.Send(reply); }, Flight::Clock::now());
+  absl::Status flown = Run(flight, station, nullptr);
+
+  v1::FlightEnded ended = flight.Ended();
+  if (const auto recorded = cockpit.Record(ended.outcome()); recorded && cockpit.episode().ticks > 0) {
+    // The name was free when the flight began. If it has been taken since, a number is better than a lost episode.
+    v1::RecordingName name = open.record();
+    if (name.if_taken() != v1::RecordingName::REPLACE) name.set_if_taken(v1::RecordingName::NUMBER);
+    const std::vector<std::string> chunks = store::ChunksOf(*recorded);
+    const absl::StatusOr<v1::Recording> stored = queue_.database().Write(
+        [&](store::Connection& sql) { return store::StoreRecording(sql, owner, chunks, name); });
+    if (!stored.ok()) return stored.status();
+    ended.set_recording(stored->name());
+  }
+  SendEnded(std::move(ended), station);
+  return flown;
+}
+
+absl::Status Flights::FlyTrial(const std::string& participant, Station& station) {
+  std::list<OpenTrial>::iterator trial;
+  {
+    const absl::MutexLock lock(&mutex_);
+    if (draining_) return wire::Failure(absl::StatusCode::kUnavailable, "SHUTTING_DOWN", "the server is stopping");
+    for (OpenTrial& other : trials_) other.replaced = other.replaced || other.participant == participant;
+    trial = trials_.insert(trials_.end(), {participant});
+  }
+  const absl::Cleanup close = [&] {
+    const absl::MutexLock lock(&mutex_);
+    trials_.erase(trial);
+  };
+  return RunTrial(*trial, station);
+}
+
+absl::Status Flights::RunTrial(const OpenTrial& open, Station& station) {
+  store::Database& database = queue_.database();
+  const absl::StatusOr<store::BegunTrial> trial = store::BeginTrial(database, open.participant);
+  if (!trial.ok()) return trial.status();
+  absl::StatusOr<Cockpit::Setup> setup = SetUpTrial(stages_, *trial);
+  if (!setup.ok()) {
+    // The cause may name the method.
+    spdlog::error("a trial could not be set up: {}", setup.status().ToString());
+    store::InterruptTrial(database, trial->id, "the server could not set it up", nullptr).IgnoreError();
+    return absl::InternalError("the trial could not be set up; the server's log says why");
+  }
+  Cockpit cockpit(*std::move(setup));
+  Flight flight(
+      cockpit, {.time_scale = trial->shown.time_scale(), .trial = true},
+      [&](const v1::FlyReply& reply) { station.Send(reply); }, Flight::Clock::now());
+  absl::Status flown = Run(flight, station, &open);
+
+  v1::FlightEnded ended = flight.Ended();
+  const recording::Imported recorded = *cockpit.Record(ended.outcome());
+  absl::Status stored = ended.interruption().empty()
+                            ? store::FinishTrial(database, trial->id, cockpit.episode(), recorded)
+                            : store::InterruptTrial(database, trial->id, ended.interruption(),
+                                                    cockpit.episode().ticks > 0 ? &recorded : nullptr);
+  // An interrupted attempt is void even if this fails, as when a later one has marked it already.
+  if (!stored.ok() && ended.interruption().empty()) return stored;
+  SendEnded(std::move(ended), station);
+  return flown;
+}
+
+absl::Status Flights::Run(Flight& flight, Station& station, const OpenTrial* trial) {
+  open_.Increment();
+  absl::Status status;
+  bool hurried = false;  // Workers give way to it, as they do to a robot.
+  for (int taken = 0; !flight.over();) {
+    if (hurried != flight.flying()) queue_.robots() += (hurried = !hurried) ? 1 : -1;
+    const v1::FlyRequest* request = station.Receive(std::min(flight.due(), Flight::Clock::now() + kBetweenLooks));
+    if (request != nullptr) status = flight.Take(*request, Flight::Clock::now());
+    if (!status.ok()) flight.Interrupt("the station sent a bad request");
+    if (request != nullptr && ++taken < kMostRequestsInTick) continue;
+    taken = 0;
+    if (const std::string why = station.Gone(); !why.empty()) flight.Interrupt(why);
+    if (trial != nullptr) {
+      const absl::MutexLock lock(&mutex_);
+      if (trial->replaced) flight.Interrupt("it was opened again elsewhere");
+      if (draining_ && !flight.started()) flight.Interrupt("the server stopped");
+    }
+    flight.Advance(Flight::Clock::now());
+  }
+  if (hurried) --queue_.robots();
+  slow_links_.Increment(flight.slow_links());
+  open_.Decrement();
+  return status;
+}
+
+void Flights::Drain(absl::Time deadline) {
+  const absl::MutexLock lock(&mutex_);
+  draining_ = true;
+  if (!trials_.empty()) spdlog::info("waiting for {} trials to end", trials_.size());
+  const auto none = [this]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) { return trials_.empty(); };
+  mutex_.AwaitWithDeadline(absl::Condition(&none), deadline);
+}
+
+}  // namespace understudy::live

@@ -1,0 +1,65 @@
+// Sets up free flights and participants' trials, flies them for their stations, and stores what came of them.
+#pragma once
+
+#include <absl/status/statusor.h>
+#include <absl/synchronization/mutex.h>
+#include <absl/time/time.h>
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/registry.h>
+
+#include <chrono>
+#include <list>
+#include <memory>
+#include <string>
+
+#include "jobs/queue.h"
+#include "understudy/v1/flights.pb.h"
+
+namespace understudy::live {
+
+class Flight;
+class Stages;
+
+// The other end of a flight's stream.
+class Station {
+ public:
+  virtual ~Station() = default;
+  // Null if none comes by the deadline. It is valid until the next call.
+  virtual const v1::FlyRequest* Receive(std::chrono::steady_clock::time_point deadline) = 0;
+  virtual void Send(const v1::FlyReply& reply) = 0;
+  // Why no more requests will come, such as "the station went away"; empty while they may.
+  virtual std::string Gone() const = 0;
+};
+
+// Any thread may use it. Each flight takes the thread that calls for it, and returns once it has been stored.
+class Flights {
+ public:
+  Flights(jobs::Queue& queue, Stages& stages, prometheus::Registry& registry);
+
+  absl::Status Fly(const v1::OpenFlight& open, const std::string& owner, Station& station);
+  absl::Status FlyTrial(const std::string& participant, Station& station);
+
+  // Refuses further trials, and returns when those under way have ended and been stored, or at the deadline.
+  void Drain(absl::Time deadline);
+
+ private:
+  struct OpenTrial {
+    std::string participant;
+    bool replaced = false;  // By the same participant's later one.
+  };
+
+  // `trial` is null for a free flight.
+  absl::Status Run(Flight& flight, Station& station, const OpenTrial* trial);
+  absl::Status RunTrial(const OpenTrial& open, Station& station);
+
+  jobs::Queue& queue_;
+  Stages& stages_;
+  prometheus::Gauge& open_;
+  prometheus::Counter& slow_links_;
+  absl::Mutex mutex_;
+  std::list<OpenTrial> trials_ ABSL_GUARDED_BY(mutex_);
+  bool draining_ ABSL_GUARDED_BY(mutex_) = false;
+};
+
+}  // namespace understudy::live
