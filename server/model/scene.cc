@@ -21,7 +21,7 @@ SceneHeading ReadHeading(const Yaml& root) {
     if (root["costs"].present()) root.Fail("this is a task, where a scene is expected");
   }
   root.AllowKeys({"name", "description", "plant", "rate", "body", "limits", "margin", "delay", "model_error", "inputs",
-                  "start", "goal", "time_limit", "obstacles", "look"});
+                  "start", "goal", "time_limit", "obstacles", "look", "intervention", "dead_man"});
   return {.name = root.Required("name").Label(),
           .description = std::string(root["description"].Text()),
           .plant = {root["plant"].Label(), root["plant"].place()}};
@@ -131,6 +131,19 @@ ObstacleRule ReadObstacle(const Yaml& item, Scope& scope, Scene& scene) {
   return rule;
 }
 
+Intervention ReadIntervention(const Yaml& map, const Scene& scene) {
+  map.AllowKeys({"by", "speed", "jerk"});
+  const auto bound = [&](const Yaml& yaml) {
+    const double number = yaml.NumberOr(kUnlimited);
+    if (number <= 0) yaml.Fail("must be above zero");
+    if (yaml.present() && scene.body.empty()) yaml.Fail("bounds how the body moves, but the scene has no 'body'");
+    return number;
+  };
+  return {.nearest = map["by"].present() && map["by"].Choice({"switching", "nearest"}) == 1,
+          .speed = bound(map["speed"]),
+          .jerk = bound(map["jerk"])};
+}
+
 // Must come last, since from here on the axes hide any of the plant's names that they share.
 Inputs ReadInputs(const Yaml& map, const Plant& plant, Scope& scope) {
   map.AllowKeys({"dead_zone", "controls"});
@@ -184,6 +197,10 @@ absl::StatusOr<Scene> ReadScene(const Source& scene_source, const Source& plant_
   for (const Yaml& item : root["obstacles"].Items(kMaxObstacles)) {
     if (scene.body.empty()) root["obstacles"].Fail("nothing can hit an obstacle until the scene has a 'body'");
     scene.obstacles.push_back(ReadObstacle(item, scope, scene));
+  }
+  if (root["intervention"].present()) scene.intervention = ReadIntervention(root["intervention"], scene);
+  if (const Yaml dead_man = root["dead_man"]; dead_man.present()) {
+    scene.dead_man = dead_man.Choice({"brake", "evade"}) == 0 ? DeadMan::kBrake : DeadMan::kEvade;
   }
   scene.look = ReadLook(root["look"], scope);
   if (root["inputs"].present()) scene.inputs = ReadInputs(root["inputs"], scene.plant, scope);

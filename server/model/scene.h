@@ -4,6 +4,7 @@
 #include <absl/status/statusor.h>
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -47,6 +48,16 @@ struct Inputs {
   std::vector<Formula> controls;  // One for each control: of the axes, the state, the parameters and the time.
 };
 
+// How the safety filter takes over.
+struct Intervention {
+  bool nearest = false;       // With the nearest safe input, rather than by switching to a backup.
+  double speed = kUnlimited;  // To which a backup may drive any part of the body.
+  double jerk = kUnlimited;   // That it may add to any part's motion.
+};
+
+// What the filter may do while the pilot's dead-man input is released.
+enum class DeadMan : uint8_t { kNone, kBrake, kEvade };
+
 struct Scene {
   std::string name;
   std::string description;
@@ -63,6 +74,8 @@ struct Scene {
   std::optional<Formula> goal;  // Uses no control.
   double time_limit = 0;
   std::vector<ObstacleRule> obstacles;
+  Intervention intervention;
+  DeadMan dead_man = DeadMan::kNone;
   std::optional<Inputs> inputs;
   std::vector<Shape> look;  // Drawn behind the plant's.
   // The texts of its file and its plant's, which an episode's recording keeps.

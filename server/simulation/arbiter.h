@@ -16,6 +16,8 @@ struct Obstacle {
   double radius = 0;
 };
 
+class Scan;
+
 // Every number is finite, and every span has its right size.
 struct Tick {
   double time = 0;  // Seconds, at which the state and the obstacles were seen.
@@ -26,6 +28,9 @@ struct Tick {
   double delay = 0;  // Seconds from `time` until this tick's answer takes effect. Until then the earlier answers act.
   // Set if the plant is not running the earlier answers, as after a fallback: what it is running instead.
   std::span<const double> applied;
+  double allowance = 0;        // For the error of an estimated state: more clearance to keep, in the margin's unit.
+  const Scan* scan = nullptr;  // If the robot has a sensor: what it saw last. Space outside that is not free.
+  bool brake_only = false;     // No backup but a plain stop may run, as when a dead-man input is released.
 };
 
 enum class Authority : uint8_t { kHuman, kAutonomy, kNobody };
@@ -39,6 +44,8 @@ enum class Reason : uint8_t {
   kAgreed,      // Human, under Maxwell's demon: the input agrees with the autonomy.
   kDisagreed,   // Nobody, under Maxwell's demon: it does not, so the input is zero.
   kTooClose,    // Autonomy, under Maxwell's demon.
+  kRejected,    // Autonomy: a stream's tick could not be judged. No arbiter says this.
+  kNearest,     // Autonomy: the nearest control to the input that is certified, and within the bound on jerk.
 };
 
 struct Decision {

@@ -28,8 +28,8 @@ symbolic::Exprs OutputsOf(const model::Plant& plant) {
 }  // namespace
 
 std::string_view NameOf(Reason reason) {
-  static constexpr std::array kNames = {"unassisted", "safe",   "unsafe",    "no_backup",
-                                        "no_input",   "agreed", "disagreed", "too_close"};
+  static constexpr std::array kNames = {"unassisted", "safe",      "unsafe",    "no_backup", "no_input",
+                                        "agreed",     "disagreed", "too_close", "rejected",  "nearest"};
   return kNames.at(static_cast<size_t>(reason));
 }
 
