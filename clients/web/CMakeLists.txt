@@ -10,7 +10,8 @@ endif()
 
 find_program(NODE node REQUIRED)
 file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/understudy/v1/*.proto)
-file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*/*.yaml)
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*/*.yaml
+     ${PROJECT_SOURCE_DIR}/server/model/scenes/*.yaml)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/console_files.cc)
 add_custom_command(

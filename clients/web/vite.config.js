@@ -10,5 +10,8 @@ export default defineConfig({
   cacheDir: ".vite",
   // The content security policy allows no data: URLs.
   build: { target: "es2022", assetsInlineLimit: 0, reportCompressedSize: false, chunkSizeWarningLimit: 1000 },
-  server: { proxy: { "/api": server, "/sign-in": server }, fs: { allow: [".", "../../examples"] } },
+  server: {
+    proxy: { "/api": server, "/sign-in": server },
+    fs: { allow: [".", "../../examples", "../../server/model"] },
+  },
 });

@@ -1,5 +1,7 @@
 // `server` is shared by the tests that run in a row, so give things names of their own; `ownServer` is one test's alone.
 // `page` is not signed in until `signIn`. A test fails if any page throws or breaks the content security policy.
+import { readFileSync } from "node:fs";
+
 import { test as base, expect, type Page } from "@playwright/test";
 
 import { Server } from "./server";
@@ -35,4 +37,11 @@ export const test = base.extend<{ ownServer: Server }, { server: Server }>({
 export async function signIn(page: Page, server: Server, path = "/"): Promise<void> {
   await page.goto(server.url + path + new URL(await server.signInLink()).hash);
   await expect(page.getByRole("button", { name: "Sign out" })).toBeVisible();
+}
+
+/** The text that the button "Download LABEL" saves. */
+export async function downloaded(page: Page, label: string): Promise<string> {
+  const download = page.waitForEvent("download");
+  await page.getByRole("button", { name: `Download ${label}` }).click();
+  return readFileSync(await (await download).path(), "utf8");
 }

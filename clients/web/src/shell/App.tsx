@@ -14,6 +14,7 @@ const routes = Object.values(
 const links = routes
   .flatMap(({ path, nav }) => (nav ? [{ path, ...nav }] : []))
   .sort((first, second) => first.order - second.order);
+const groupOf = (index: number) => Math.floor((links[index]?.order ?? NaN) / 20);
 
 function SideBar({ pathname, caller }: { pathname: string; caller: string }) {
   return (
@@ -22,8 +23,13 @@ function SideBar({ pathname, caller }: { pathname: string; caller: string }) {
         <img src={icon} alt="" width={26} height={26} /> Understudy
       </a>
       <nav aria-label="Views">
-        {links.map(({ path, label }) => (
-          <a key={path} href={path} aria-current={`${pathname}/`.startsWith(`${path}/`) ? "page" : undefined}>
+        {links.map(({ path, label }, index) => (
+          <a
+            key={path}
+            class={groupOf(index) > groupOf(index - 1) ? "apart" : undefined}
+            href={path}
+            aria-current={`${pathname}/`.startsWith(`${path}/`) ? "page" : undefined}
+          >
             {label}
           </a>
         ))}

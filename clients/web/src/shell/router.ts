@@ -13,7 +13,7 @@ export interface Route {
   path: string;
   title: string;
   view: ComponentType<ViewProps>;
-  /** Its link in the side bar. */
+  /** Its link in the side bar, where each twenty of `order` are a group. */
   nav?: { label: string; order: number };
   /** Shown alone, with no side bar and no signing in. */
   bare?: boolean;

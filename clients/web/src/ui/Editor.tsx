@@ -21,11 +21,10 @@ function lineOf({ error, file }: Props): number {
   return Number(error.metadata.line ?? 0);
 }
 
-/** A plain text area with line numbers, so it works as every other does; Tab leaves it. */
+/** A plain text area with line numbers, so it works as every other does; Tab leaves it. Ctrl+Enter submits its form. */
 export function Editor(props: Props) {
   const { label, value, onChange, error } = props;
   const area = useRef<HTMLTextAreaElement>(null);
-  const mark = useRef<HTMLDivElement>(null);
   const id = useId();
   const lines = value.split("\n");
   const line = Math.min(lineOf(props), lines.length);
@@ -36,7 +35,7 @@ export function Editor(props: Props) {
     const end = text.value.split("\n", line).join("\n").length;
     text.focus({ preventScroll: true });
     text.setSelectionRange(end, end);
-    mark.current?.scrollIntoView({ block: "center" });
+    text.parentElement?.querySelector(".faulty")?.scrollIntoView({ block: "nearest" });
     // eslint-disable-next-line react-hooks/exhaustive-deps -- Only a new error moves the cursor.
   }, [error]);
 
@@ -44,10 +43,12 @@ export function Editor(props: Props) {
     <div class="stack">
       <div class="editor">
         <div class="editor-sheet">
-          <pre class="editor-numbers" aria-hidden>
-            {lines.map((_, index) => (index + 1 === line ? `✕ ${line}` : index + 1)).join("\n")}
-          </pre>
-          {line > 0 && <div class="editor-mark" ref={mark} style={{ "--line": line }} />}
+          {/* The same text, unseen, so that each number and mark stands where its line has wrapped to. */}
+          <div aria-hidden>
+            {lines.map((text, index) => (
+              <div key={index} class={index + 1 === line ? "editor-line faulty" : "editor-line"} data-text={text} />
+            ))}
+          </div>
           <textarea
             ref={area}
             aria-label={label}
@@ -55,9 +56,10 @@ export function Editor(props: Props) {
             aria-describedby={id}
             spellcheck={false}
             autocapitalize="off"
-            wrap="off"
-            rows={lines.length + 1}
             value={value}
+            onKeyDown={(event) => {
+              if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.form?.requestSubmit();
+            }}
             onInput={(event) => onChange(event.currentTarget.value)}
           />
         </div>

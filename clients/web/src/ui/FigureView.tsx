@@ -10,7 +10,7 @@ import {
   type Figure_Series as Series,
 } from "@/gen/understudy/v1/report_pb";
 
-import { Chart, chartOf, verticalRange } from "./chart";
+import { Chart, chartOf, isPlane, verticalRange } from "./chart";
 import { paintOf } from "./chartMarks";
 
 function PanelView({ panel, marked }: { panel: Panel; marked: boolean }) {
@@ -23,7 +23,7 @@ function PanelView({ panel, marked }: { panel: Panel; marked: boolean }) {
   return (
     <div class="panel">
       {panel.title && <h3>{panel.title}</h3>}
-      <div class="panel-plot">
+      <div class={isPlane(panel) ? "panel-plot plane" : "panel-plot"}>
         <canvas ref={canvas} role="img" aria-label={description.filter(Boolean).join(" ")} />
       </div>
     </div>

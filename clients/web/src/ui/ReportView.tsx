@@ -63,7 +63,14 @@ export function TableView({ table }: { table: Table }) {
       return typeof value === "number" ? formatNumber(value, heading.digits || undefined) : value;
     },
   }));
-  return <DataTable label={table.title || table.name} columns={columns} rows={table.rows} firstRows={25} />;
+  return (
+    <DataTable
+      label={table.title || table.name}
+      columns={columns}
+      rows={table.rows}
+      firstRows={table.rows.length > 20 ? 10 : 20}
+    />
+  );
 }
 
 function Figures({ report: { figures }, of, name, recording }: Props & { report: Report }) {

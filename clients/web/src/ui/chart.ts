@@ -124,7 +124,19 @@ function datasetOf(panel: Panel, series: Series): ChartDataset<"scatter"> {
   };
 }
 
+/** Whether it shows a plane, such as `body.x` and `body.y`, in which a circle should look round. */
+export const isPlane = ({ x, y }: Panel) => /(^|\.)x$/.test(x?.label ?? "") && /(^|\.)[yz]$/.test(y?.label ?? "");
+
+function rangesOf(panel: Panel): [Range | undefined, Range] {
+  const [x, y] = [horizontalRange(panel), verticalRange(panel)];
+  if (!x || !isPlane(panel)) return [x, y];
+  const span = Math.max(x.max - x.min, y.max - y.min);
+  const widened = ({ min, max }: Range) => ({ min: (min + max - span) / 2, max: (min + max + span) / 2 });
+  return [widened(x), widened(y)];
+}
+
 export function chartOf(panel: Panel, marked: boolean): ChartConfiguration<"scatter"> {
+  const [x, y] = rangesOf(panel);
   return {
     type: "scatter",
     data: { datasets: panel.series.map((series) => datasetOf(panel, series)) },
@@ -134,7 +146,7 @@ export function chartOf(panel: Panel, marked: boolean): ChartConfiguration<"scat
       maintainAspectRatio: false,
       layout: { padding: { right: 8, top: 4 } },
       interaction: { mode: "nearest", intersect: false },
-      scales: { x: scaleOf(panel.x, horizontalRange(panel)), y: scaleOf(panel.y, verticalRange(panel)) },
+      scales: { x: scaleOf(panel.x, x), y: scaleOf(panel.y, y) },
       plugins: {
         tooltip: {
           filter: (_, index) => index < 4,

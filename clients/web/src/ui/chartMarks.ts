@@ -21,6 +21,8 @@ const paints = [
   { colour: "#999999", shape: "line", sign: "–" },
 ] as const;
 
+const strokes = new Set(["cross", "crossRot", "star", "line"]);
+
 export function paintOf(series: Series) {
   const paint = paints[Math.abs(series.colour) % paints.length]!;
   const opacity = series.mark === Mark.BAND ? "33" : series.style === Style.FAINT ? "66" : "";
@@ -48,7 +50,12 @@ function penOf(chart: Chart) {
   const shape = (series: Series, atX: number, atY: number) => {
     const paint = paintOf(series);
     ctx.fillStyle = ctx.strokeStyle = paint.colour;
-    drawPoint(ctx, { pointStyle: paint.shape, radius: 3.5, borderWidth: 1.5 }, atX, atY);
+    drawPoint(
+      ctx,
+      { pointStyle: paint.shape, radius: strokes.has(paint.shape) ? 5.5 : 3.5, borderWidth: 1.5 },
+      atX,
+      atY,
+    );
   };
   return { ctx, x, y, line, shape, area: chartArea };
 }
@@ -73,7 +80,7 @@ function drawBars({ ctx, x, y, shape }: Pen, panel: Panel, series: Series, marke
     const pixels = Math.min(x(middle + width) - x(middle), 80) * 0.94;
     ctx.fillStyle = paintOf(series).colour;
     ctx.fillRect(x(middle) - pixels / 2, y(0), pixels, y(value) - y(0));
-    if (marked && pixels > 6) shape(series, x(middle), y(0) + (value < 0 ? -6 : 6));
+    if (marked && series.label && pixels > 6) shape(series, x(middle), y(0) + (value < 0 ? -6 : 6));
   });
 }
 
@@ -90,8 +97,12 @@ function drawErrors({ ctx, x, y, line }: Pen, panel: Panel, series: Series) {
 /** A few along a line, staggered so that those of lines that coincide are all seen. */
 function drawShapes({ x, y, shape }: Pen, series: Series) {
   for (let share = (1 + (Math.abs(series.colour) % 4)) / 16; share < 1; share += 1 / 3.9) {
-    const index = Math.floor(share * series.y.length);
-    if (Number.isFinite(series.y[index])) shape(series, x(series.x[index]!), y(series.y[index]!));
+    const place = share * (series.y.length - 1);
+    const [index, onward] = [Math.floor(place), place % 1];
+    const between = (pixel: Pen["x"], values: number[], by: number) =>
+      (1 - by) * pixel(values[index]!) + by * pixel(values[index + 1]!);
+    if (!Number.isFinite(series.y[index]! + series.y[index + 1]!)) continue;
+    shape(series, between(x, series.x, onward), between(y, series.y, series.mark === Mark.STEPS ? 0 : onward));
   }
 }
 

@@ -21,7 +21,10 @@ const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyl
 
 export const formatTime = (time?: Timestamp) => (time ? clock.format(timestampDate(time)) : "");
 
-export const withUnit = (name: string, unit: string) => (unit ? `${name} (${unit})` : name);
+/** A file's own heading may end in its unit already. */
+export const withUnit = (name: string, unit: string) => (!unit || /[)\]]$/.test(name) ? name : `${name} (${unit})`);
 
 /** "import_recording" becomes "Import recording". */
 export const capitalised = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+
+export const formatPercent = (share: number) => `${formatNumber(100 * share, 3)}%`;

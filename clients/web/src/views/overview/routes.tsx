@@ -1,7 +1,11 @@
 import "./overview.css";
 
+import { call } from "@/api/client";
+import { Jobs } from "@/gen/understudy/v1/jobs_pb";
+import { JobTable } from "@/lab/JobTable";
 import type { Route } from "@/shell/router";
-import { Page } from "@/ui/Page";
+import { useLoad } from "@/ui/load";
+import { Loaded, Page } from "@/ui/Page";
 
 const ways = [
   ["/fly", "Fly a lander", "Take the keys or a gamepad, and feel what the safety filter does. It takes a minute."],
@@ -14,6 +18,25 @@ const ways = [
   ["/studies", "Run a study", "Enrol participants, follow their progress, and see the statistics."],
 ];
 
+function RecentJobs() {
+  const load = useLoad((signal) => call(Jobs.method.listJobs, { pageSize: 6 }, signal), [], { refreshSeconds: 2 });
+  return (
+    <Loaded load={load}>
+      {({ jobs }) =>
+        jobs.length > 0 && (
+          <>
+            <div class="heading">
+              <h2>Recent jobs</h2>
+              <a href="/jobs">All jobs</a>
+            </div>
+            <JobTable jobs={jobs} onChange={load.reload} />
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
 function Overview() {
   return (
     <Page title="Overview" lead="Understudy lets robots learn from people, safely. Start anywhere.">
@@ -25,6 +48,7 @@ function Overview() {
           </a>
         ))}
       </div>
+      <RecentJobs />
     </Page>
   );
 }

@@ -1,0 +1,97 @@
+// Fields that choose among what the server and this browser hold.
+import { listAll } from "@/api/client";
+import { Plants } from "@/gen/understudy/v1/plants_pb";
+import { Recordings } from "@/gen/understudy/v1/recordings_pb";
+import { Scenes } from "@/gen/understudy/v1/scenes_pb";
+import { DataTable } from "@/ui/DataTable";
+import { Check, SelectField, type Option } from "@/ui/Form";
+import { formatCount } from "@/ui/format";
+import { useLoad, type Load } from "@/ui/load";
+import { Empty, Loaded } from "@/ui/Page";
+import { listOf, toggled } from "@/ui/values";
+
+export const listPlants = (signal?: AbortSignal, name = "") =>
+  listAll(Plants.method.listPlants, { name }, (page) => page.plants, signal);
+export const listScenes = (signal?: AbortSignal, name = "") =>
+  listAll(Scenes.method.listScenes, { name }, (page) => page.scenes, signal);
+export const listRecordings = (signal?: AbortSignal) =>
+  listAll(Recordings.method.listRecordings, {}, (page) => page.recordings, signal);
+
+export const plantChoice = (name: string) => (name ? { name } : undefined);
+
+export function recordingSet(names: string) {
+  if (!names) throw new Error("choose at least one recording");
+  return { inputs: listOf(names).map((name) => ({ name })) };
+}
+
+interface Choice {
+  value: string;
+  onChange(value: string): void;
+  label?: string;
+  hint?: string;
+  /** What choosing nothing means. Without it, something must be chosen. */
+  none?: string;
+}
+
+function NameField({ load, none, hint, label = "", ...field }: Choice & { load: Load<{ name: string }[]> }) {
+  const names = load.value?.map(({ name }) => name) ?? (field.value ? [field.value] : []);
+  const options: Option[] = [["", none ?? "Choose…"], ...names];
+  return <SelectField label={label} hint={load.error?.message ?? hint} options={options} required={!none} {...field} />;
+}
+
+export function PlantField(choice: Choice) {
+  return <NameField label="Plant" load={useLoad(listPlants, [])} {...choice} />;
+}
+
+export function SceneField(choice: Choice) {
+  return <NameField label="Scene" load={useLoad(listScenes, [])} {...choice} />;
+}
+
+/** Its value is their names, with commas between. */
+export function RecordingsField({ value, onChange, label = "Recordings" }: Choice) {
+  const chosen = listOf(value);
+  const load = useLoad(async (signal) => {
+    const all = await listRecordings(signal);
+    // Those that a link has chosen come first, and then the newest.
+    return all.sort((a, b) => +chosen.includes(b.name) - +chosen.includes(a.name) || Number(b.id - a.id));
+  }, []);
+  return (
+    <fieldset>
+      <legend>{label}</legend>
+      <Loaded load={load}>
+        {(recordings) =>
+          recordings.length === 0 ? (
+            <Empty title="There are no recordings yet">
+              <a href="/recordings">Drop in a file</a> first.
+            </Empty>
+          ) : (
+            <DataTable
+              label={label}
+              rows={recordings}
+              firstRows={Math.max(5, chosen.length)}
+              columns={[
+                {
+                  heading: "Name",
+                  cell: ({ name }) => (
+                    <Check
+                      label={name}
+                      checked={chosen.includes(name)}
+                      onChange={(on) => onChange(toggled(value, name, on))}
+                    />
+                  ),
+                },
+                { heading: "Trials", numeric: true, cell: ({ summary }) => formatCount(summary?.trials ?? 0) },
+                { heading: "Columns", cell: ({ summary }) => <ColumnNames of={summary?.columns ?? []} /> },
+              ]}
+            />
+          )
+        }
+      </Loaded>
+    </fieldset>
+  );
+}
+
+export function ColumnNames({ of }: { of: { name: string }[] }) {
+  const names = of.slice(0, 8).map(({ name }) => name);
+  return <span class="muted">{names.join(", ") + (of.length > 8 ? ` and ${of.length - 8} more` : "")}</span>;
+}
