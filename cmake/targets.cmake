@@ -5,6 +5,10 @@ function(understudy_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_library(understudy_${name} STATIC ${sources})
   target_link_libraries(understudy_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  # Reading other libraries' headers is most of a small file's time. Folders from wire on reuse wire's instead.
+  if(NOT name MATCHES "^(base|wire)$")
+    target_precompile_headers(understudy_${name} REUSE_FROM understudy_base)
+  endif()
 endfunction()
 
 # understudy_test(NAME dependency...)

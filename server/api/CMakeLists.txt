@@ -1,7 +1,7 @@
 find_package(Boost REQUIRED)
 
 understudy_library(api PUBLIC understudy_live PRIVATE Boost::headers OpenSSL::SSL understudy_console gRPC::grpc)
-target_precompile_headers(understudy_api REUSE_FROM understudy_proto)
+target_precompile_headers(understudy_api REUSE_FROM understudy_wire)
 
 # Nothing refers to these by name, so a static library would drop them. Reflection needs Health's messages to let
 # tools such as grpcurl call it.
