@@ -72,6 +72,15 @@ absl::Status Complete(v1::DryRunRequest& request, const study::Protocol& protoco
   return absl::OkStatus();
 }
 
+// Every scene has a goal, so any one will do.
+absl::Status CheckPilots(const v1::DryRunRequest& request) {
+  const absl::StatusOr<model::Scene> scene = ReadScene(request.protocol().scenes(0));
+  if (!scene.ok()) return scene.status();
+  absl::Status status;
+  for (const std::string& pilot : request.pilots()) status.Update(simulation::CheckPilot(pilot, *scene));
+  return status;
+}
+
 absl::Status CheckRecordings(const v1::DryRunRequest& request, const study::Protocol& protocol,
                              const PrepareContext& context) {
   std::set<std::string> names;
@@ -151,6 +160,7 @@ absl::StatusOr<std::vector<store::NewPart>> PrepareDryRun(v1::JobRequest& reques
       Pin(context.queue, *dry_run.mutable_protocol(), context.owner, context.keep_waiting);
   if (!protocol.ok()) return protocol.status();
   absl::Status status = Complete(dry_run, *protocol);
+  if (status.ok()) status = CheckPilots(dry_run);
   if (status.ok() && !dry_run.record().empty()) status = CheckRecordings(dry_run, *protocol, context);
   if (!status.ok()) return status;
 
