@@ -72,12 +72,13 @@ absl::Status Complete(v1::DryRunRequest& request, const study::Protocol& protoco
   return absl::OkStatus();
 }
 
-// Every scene has a goal, so any one will do.
 absl::Status CheckPilots(const v1::DryRunRequest& request) {
-  const absl::StatusOr<model::Scene> scene = ReadScene(request.protocol().scenes(0));
-  if (!scene.ok()) return scene.status();
   absl::Status status;
-  for (const std::string& pilot : request.pilots()) status.Update(simulation::CheckPilot(pilot, *scene));
+  for (const v1::SceneChoice& pinned : request.protocol().scenes()) {
+    const absl::StatusOr<model::Scene> scene = ReadScene(pinned);
+    if (!scene.ok()) return scene.status();
+    for (const std::string& pilot : request.pilots()) status.Update(simulation::CheckPilot(pilot, *scene));
+  }
   return status;
 }
 

@@ -35,9 +35,9 @@ absl::StatusOr<std::map<std::string, v1::SceneChoice>> PinGiven(store::Database&
   return given;
 }
 
-absl::Status CheckFlyable(const v1::SceneChoice& pinned, const Place& place) {
+absl::Status CheckFlyable(const v1::SceneChoice& pinned, const Place& place, bool needs_goal) {
   const absl::StatusOr<model::Scene> scene = ReadScene(pinned);
-  if (!scene.ok() || scene->goal) return scene.status();
+  if (!scene.ok() || scene->goal || !needs_goal) return scene.status();
   return BadInput(place, fmt::format("the scene '{}' has no 'goal', so no trial could succeed", scene->name));
 }
 
@@ -105,7 +105,7 @@ absl::StatusOr<study::Protocol> Pin(Queue& queue, v1::ProtocolChoice& choice, co
     } else if (const absl::Status status = Pin(queue.database(), scene); !status.ok()) {
       return wire::AtPlace(status, place);
     }
-    if (absl::Status status = CheckFlyable(scene, place); !status.ok()) return status;
+    if (absl::Status status = CheckFlyable(scene, place, protocol->robots.empty()); !status.ok()) return status;
   }
   if (!protocol->UsesFilter()) return protocol;
   for (const v1::SceneChoice& scene : choice.scenes()) {

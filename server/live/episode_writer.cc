@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "live/robot_trial.h"
 #include "store/recordings.h"
 #include "wire/error.h"
 
@@ -23,10 +24,12 @@ EpisodeWriter::EpisodeWriter(store::Database& database, model::Scene scene, v1::
 }
 
 void EpisodeWriter::Add(const RecordedTick& tick) {
+  if (trial_over_) return;
   if (waiting_) {
     const bool unbroken = AddWaiting(tick);
     const bool full = rows_->values() >= kValuesInRecording;
     if (!unbroken || full) rows_->EndEpisode(unbroken ? "continued" : "gap");
+    if (full && trial_ != 0) return EndTrial("it lasted too long to be recorded");
     if (full) Store();
   }
   waiting_ = tick;
@@ -39,9 +42,10 @@ v1::EpisodeEnded EpisodeWriter::End(const RecordedTick& last, const std::string&
       ++unstored_;
     }
     rows_->EndEpisode(outcome);
-    Store();
+    if (trial_ == 0) Store();
     waiting_.reset();
   }
+  if (trial_ != 0) EndTrial(outcome);
   return std::exchange(ended_, {});
 }
 
@@ -88,6 +92,18 @@ void EpisodeWriter::Store() {
     ended_.set_dropped(ended_.dropped() + rows);
     *ended_.mutable_error() = wire::ToWire(stored.status());
   }
+}
+
+// Once the trial is over, another outcome is refused as any for an attempt that is not open.
+void EpisodeWriter::EndTrial(const std::string& outcome) {
+  std::optional<recording::Imported> made;
+  if (rows_) made = std::move(*rows_).Finish("trial", "a robot's stream");
+  rows_.reset();
+  waiting_.reset();
+  trial_over_ = true;
+  const absl::Status status = EndRobotTrial(database_, trial_, outcome, made ? &*made : nullptr);
+  ended_.set_rows(std::exchange(unstored_, 0));
+  if (!status.ok()) *ended_.mutable_error() = wire::ToWire(status);
 }
 
 }  // namespace understudy::live

@@ -40,6 +40,8 @@ class EpisodeWriter {
  public:
   // `scene` needs only its plant, its rate and its dimensions.
   EpisodeWriter(store::Database& database, model::Scene scene, v1::RecordingName name, std::string owner);
+  // Makes the next episode this attempt at a study's trial, and records nothing after it.
+  void ServeAsTrial(int64_t id) { trial_ = id; }
 
   void Add(const RecordedTick& tick);
   // `last` has the sequence that a next tick would have had, and a state only if the client gave one.
@@ -50,6 +52,7 @@ class EpisodeWriter {
   // Adds the waiting tick, with what `next` says was applied. False if that is not known.
   bool AddWaiting(const RecordedTick& next);
   void Store();
+  void EndTrial(const std::string& outcome);
 
   store::Database& database_;
   const model::Scene scene_;
@@ -59,6 +62,8 @@ class EpisodeWriter {
   int64_t unstored_ = 0;
   std::optional<RecordedTick> waiting_;
   v1::EpisodeEnded ended_;
+  int64_t trial_ = 0;
+  bool trial_over_ = false;
 };
 
 }  // namespace understudy::live

@@ -103,6 +103,18 @@ v1::Robot IdentityOf(const v1::OpenStream& request, const model::Scene& scene, c
 
 absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& request, const std::string& owner,
                                                       const std::function<bool()>& keep_waiting) {
+  if (request.participant().empty()) return Open(request, owner, keep_waiting, nullptr);
+  const absl::StatusOr<RobotTrial> trial = BeginRobotTrial(queue_.database(), request, owner);
+  if (!trial.ok()) return trial.status();
+  auto driver = Open(trial->request, owner, keep_waiting, &*trial);
+  if (!driver.ok())
+    EndRobotTrial(queue_.database(), trial->id, "the robot's stream was refused", nullptr).IgnoreError();
+  return driver;
+}
+
+absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& request, const std::string& owner,
+                                                      const std::function<bool()>& keep_waiting,
+                                                      const RobotTrial* trial) {
   store::Database& database = queue_.database();
   if (absl::Status status = CheckRequest(request, database); !status.ok()) return status;
   Driver::Parts parts;
@@ -156,9 +168,13 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
   opened.set_rate(scene->rate);
   opened.set_dimensions(scene->dimensions);
   opened.set_needs_obstacles(!parts.own_obstacles.complete());
-  if (request.has_record()) {
-    parts.recorder =
-        std::make_unique<Recorder>(EpisodeWriter(database, *scene, request.record(), owner), opened, metrics_);
+  if (request.has_record() || trial != nullptr) {
+    EpisodeWriter writer(database, *scene, request.record(), owner);
+    if (trial != nullptr) {
+      writer.ServeAsTrial(trial->id);
+      *opened.mutable_trial() = trial->shown;
+    }
+    parts.recorder = std::make_unique<Recorder>(std::move(writer), opened, metrics_);
   }
   if (!request.lockstep()) {
     ++queue_.robots();

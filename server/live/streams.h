@@ -12,6 +12,7 @@
 #include "live/driver.h"
 #include "live/leases.h"
 #include "live/metrics.h"
+#include "live/robot_trial.h"
 #include "live/stages.h"
 
 namespace understudy::live {
@@ -32,6 +33,8 @@ class Streams {
   const Roster& roster() const { return roster_; }
 
  private:
+  absl::StatusOr<std::unique_ptr<Driver>> Open(const v1::OpenStream& request, const std::string& owner,
+                                               const std::function<bool()>& keep_waiting, const RobotTrial* trial);
   absl::Status AddArbiters(const v1::OpenStream& request, const model::Scene& scene, double time_scale,
                            Driver::Parts& parts);
 

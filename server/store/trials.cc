@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "store/participants.h"
@@ -44,11 +45,20 @@ int CloseAttempts(Connection& sql, const Enrolled& participant) {
   return trial.attempt();
 }
 
-absl::StatusOr<BegunTrial> Begin(Connection& sql, const Enrolled& participant) {
+absl::StatusOr<BegunTrial> Begin(Connection& sql, const Enrolled& participant, const std::string& robot) {
   const study::Protocol& protocol = participant.protocol;
+  if (robot.empty() ? !protocol.robots.empty() : std::ranges::count(protocol.robots, robot) == 0) {
+    return wire::Failure(absl::StatusCode::kPermissionDenied, "WRONG_DEVICE",
+                         robot.empty()
+                             ? "this study's trials are run on a robot"
+                             : fmt::format("the 'robots' of this participant's protocol do not name '{}'", robot));
+  }
   const study::Step& step = participant.due();
   if (step.kind != study::Step::Kind::kTrial) {
-    return wire::Failure(absl::StatusCode::kFailedPrecondition, "NO_TRIAL_DUE", "the next step is not a trial");
+    return wire::Failure(absl::StatusCode::kFailedPrecondition, "NO_TRIAL_DUE",
+                         step.kind == study::Step::Kind::kDone
+                             ? "the participant has finished"
+                             : "the participant has something to read or answer at the station first");
   }
   v1::Trial trial = wire::DescribeTrial(protocol, step);
   trial.set_participant(participant.code);
@@ -93,7 +103,7 @@ absl::Status End(Database& database, int64_t id, const recording::Imported* reco
         "SELECT study, message FROM trials WHERE id = ? AND outcome = 'flying'", {id});
     if (!row) {
       return wire::Failure(absl::StatusCode::kAborted, "TRIAL_NOT_OPEN",
-                           "this attempt is over, as when the link has been opened somewhere else");
+                           "this attempt at the trial is over, or another has taken its place");
     }
     auto trial = Parse<v1::Trial>(std::get<1>(*row));
     judge(trial);
@@ -106,10 +116,10 @@ absl::Status End(Database& database, int64_t id, const recording::Imported* reco
 
 }  // namespace
 
-absl::StatusOr<BegunTrial> BeginTrial(Database& database, const std::string& participant) {
+absl::StatusOr<BegunTrial> BeginTrial(Database& database, const std::string& participant, const std::string& robot) {
   absl::StatusOr<BegunTrial> begun = database.Write([&](Connection& sql) {
     const absl::StatusOr<Enrolled> enrolled = FindParticipant(sql, participant);
-    return enrolled.ok() ? Begin(sql, *enrolled) : enrolled.status();
+    return enrolled.ok() ? Begin(sql, *enrolled, robot) : enrolled.status();
   });
   if (!begun.ok()) return begun;
   const absl::StatusOr<model::Scene> scene =

@@ -27,7 +27,9 @@ struct BegunTrial {
 
 // Begins an attempt at the next trial of the participant with this code, and interrupts any that is open. Fails with
 // NO_TRIAL_DUE if their next step is something else, and with PARTICIPANT_NOT_FOUND once they are withdrawn.
-absl::StatusOr<BegunTrial> BeginTrial(Database& database, const std::string& participant);
+// `robot` is the name of a robot's token, or empty for the simulator; their protocol must allow whichever it is.
+absl::StatusOr<BegunTrial> BeginTrial(Database& database, const std::string& participant,
+                                      const std::string& robot = "");
 
 // These two store nothing, and fail with TRIAL_NOT_OPEN, if the attempt has ended, has been replaced by a later one, or
 // has been erased. The recording gets its name here.

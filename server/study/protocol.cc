@@ -14,6 +14,7 @@ namespace {
 constexpr size_t kLargestFile = 256 << 10;
 constexpr size_t kMostScenes = 16;
 constexpr size_t kMostConditions = 8;
+constexpr size_t kMostRobots = 100;
 constexpr int kMostTrials = 2000;  // For one participant.
 constexpr double kSlowestTime = 0.05;
 
@@ -75,7 +76,8 @@ void RefuseOtherFiles(const model::Yaml& root) {
 }  // namespace
 
 bool Protocol::UsesFilter() const {
-  return practice.assist == "filter" || std::ranges::count(conditions, "filter", &Condition::assist) > 0;
+  return !robots.empty() || practice.assist == "filter" ||
+         std::ranges::count(conditions, "filter", &Condition::assist) > 0;
 }
 
 absl::StatusOr<Protocol> ReadProtocol(const Source& source) {
@@ -86,7 +88,7 @@ absl::StatusOr<Protocol> ReadProtocol(const Source& source) {
   const model::Yaml root = file.root();
   RefuseOtherFiles(root);
   root.AllowKeys({"name", "description", "scenes", "scene_order", "conditions", "trials", "practice", "instructions",
-                  "closing", "questionnaires", "show_interventions", "time_scale", "seed"});
+                  "closing", "questionnaires", "show_interventions", "time_scale", "seed", "robots"});
   Protocol protocol{.name = ReadName(root.Required("name")), .description = ReadProse(root["description"])};
   ReadScenes(root.Required("scenes"), protocol);
   protocol.fixed_scene_order =
@@ -107,6 +109,11 @@ absl::StatusOr<Protocol> ReadProtocol(const Source& source) {
     root["time_scale"].Fail(fmt::format("must be from {} to 1; 0.5 is half speed", kSlowestTime));
   }
   if (root["seed"].present()) protocol.seed = ReadWhole(root["seed"], 0, std::numeric_limits<int>::max());
+  for (const model::Yaml& robot : root["robots"].Items(kMostRobots)) {
+    if (!robot.present()) robot.Fail("needs the name of a token");
+    if (protocol.time_scale != 1) root["time_scale"].Fail("a robot cannot slow time");
+    protocol.robots.push_back(robot.Label());
+  }
   if (!file.ok()) return file.status();
   return protocol;
 }

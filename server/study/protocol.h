@@ -26,7 +26,7 @@ struct SceneReference {
 };
 
 struct Protocol {
-  bool UsesFilter() const;
+  bool UsesFilter() const;  // As a robot's stream does under any method, for its fallback.
 
   std::string name;
   std::string description;
@@ -47,6 +47,8 @@ struct Protocol {
   bool show_interventions = false;
   double time_scale = 1;  // Simulated seconds to a real one.
   uint64_t seed = 0;
+  // The names of the tokens whose streams serve as trials. Empty for trials in the simulator.
+  std::vector<std::string> robots;
 };
 
 absl::StatusOr<Protocol> ReadProtocol(const Source& source);

@@ -37,6 +37,9 @@ Estimate EstimateMean(std::span<const double> values) {
   double sum = 0;
   for (const double value : values) sum += value - values[0];
   estimate.mean = values[0] + (sum / estimate.count);
+  if (std::abs(estimate.mean) < 1e-14 * std::abs(std::ranges::max(values, {}, [](double v) { return std::abs(v); }))) {
+    estimate.mean = 0;  // Only rounding is left of values that cancel.
+  }
   if (estimate.count == 1) return estimate;
   double squares = 0;
   for (const double value : values) squares += (value - estimate.mean) * (value - estimate.mean);

@@ -62,8 +62,7 @@ report::Panel Bars(const Results& results, Results::Index index, report::Axis ax
 report::Panel Pairs(const Results& results) {
   constexpr size_t kMostLines = 100;
   constexpr int kGrey = 7;
-  report::Panel panel{
-      .title = "Each participant, over the scenes", .x = {.categories = results.conditions()}, .y = {"success", "%"}};
+  report::Panel panel{.title = "Each participant", .x = {.categories = results.conditions()}, .y = {"success", "%"}};
   std::map<std::string, report::Series> lines;
   std::vector<report::Series> points;
   for (int condition = 0; condition < std::ssize(results.conditions()); ++condition) {
@@ -138,10 +137,10 @@ std::vector<report::Figure> Draw(const Results& results, const Setting& setting,
         Bars(results, Results::kIntervention, {"intervention", "%"}),
         Bars(results, Results::kClearance, {"least clearance"})}}};
   if (paths.empty()) return figures;
-  report::Figure& figure = figures.emplace_back(
-      "paths",
-      fmt::format("Some {}trials of each scene under each condition. Obstacles that move are shown at a few times.",
-                  setting.simulated_pilots.empty() ? "" : "simulated "));
+  report::Figure& figure =
+      figures.emplace_back("paths", fmt::format("Some {}trials of each scene under each condition. The obstacles are "
+                                                "those of one trial, at a few times if they move.",
+                                                setting.simulated_pilots.empty() ? "" : "simulated "));
   for (const Drawn& drawn : paths) {
     figure.panels.push_back(report::DrawEpisodes(drawn.episodes).front().panels.front());
     figure.panels.back().title = drawn.title;

@@ -49,7 +49,8 @@ std::vector<study::Drawn> PathsOf(const v1::StudyResult& result) {
       for (int axis = 0; axis < scene.dimensions(); ++axis) episodes.columns.push_back({std::string(1, "xyz"[axis])});
       for (const v1::StudyResult::Path& path : result.paths()) {
         if (path.scene() != scene.name() || path.condition() != condition) continue;
-        episodes.paths.push_back({path.outcome(), Stored(path.rows()), Stored(path.obstacles())});
+        episodes.paths.push_back(
+            {path.outcome(), Stored(path.rows()), episodes.paths.empty() ? Stored(path.obstacles()) : Matrix()});
       }
       if (!episodes.paths.empty()) all.push_back({scene.name() + ", " + condition, std::move(episodes)});
     }

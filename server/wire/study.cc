@@ -36,6 +36,7 @@ void ShowTrial(const study::Protocol& protocol, const study::Step& step, v1::Ste
   shown.set_blocks(blocks);
   shown.set_time_scale(protocol.time_scale);
   shown.set_show_interventions(protocol.show_interventions);
+  shown.set_on_robot(!protocol.robots.empty());
 }
 
 }  // namespace

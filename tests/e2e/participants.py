@@ -1,5 +1,8 @@
 """A study that takes a moment, and participants who go through it as a station would."""
 
+import queue
+from contextlib import closing
+
 from calls import source
 from google.protobuf.empty_pb2 import Empty
 from harness import api
@@ -59,8 +62,8 @@ class Study:
     def call(self, method, request, **fields):
         return getattr(api.StudiesStub(self.channel), method)(request(study=self.name, **fields))
 
-    def create(self, **fields):
-        protocol = api.ProtocolChoice(file=source(PROTOCOL.format(name=self.name), "protocol.yaml"))
+    def create(self, more="", **fields):
+        protocol = api.ProtocolChoice(file=source(PROTOCOL.format(name=self.name) + more, "protocol.yaml"))
         api.StudiesStub(self.channel).CreateStudy(api.CreateStudyRequest(protocol=protocol, **fields))
         return self
 
@@ -83,6 +86,37 @@ class Study:
         return self.call("Withdraw", api.ParticipantName, participant=participant.code)
 
 
+class Drive:
+    """A robot's stream as a trial. The trolley moves at full stick, whatever the answers say."""
+
+    def __init__(self, channel, code, **fields):
+        self.requests = queue.SimpleQueue()
+        self.replies = api.ControlStub(channel).Drive(iter(self.requests.get, None))
+        self.reasons, self.applied, self.ended = [], None, None
+        self.ask(open=api.OpenStream(participant=code, lockstep=True, **fields))
+
+    def ask(self, **request):
+        self.requests.put(api.DriveRequest(**request))
+        try:
+            return next(self.replies)
+        except BaseException:
+            self.requests.put(None)
+            raise
+
+    def tick(self, t, x, source=api.Applied.ANSWER):
+        tick = api.Tick(sequence=len(self.reasons) + 1, time=t, state=[x], input=[1], applied=self.applied)
+        self.reasons.append(self.ask(tick=tick).answer.reason)
+        self.applied = api.Applied(control=[1], source=source)
+
+    def end(self, outcome, **last):
+        self.ended = self.ask(end=api.EndEpisode(outcome=outcome, applied=self.applied, **last)).ended
+        return self.ended
+
+    def close(self):
+        self.requests.put(None)
+        self.replies.code()
+
+
 class Participant:
     def __init__(self, server, enrolment):
         self.server, self.enrolment = server, enrolment
@@ -98,3 +132,27 @@ class Participant:
     def complete(self, number=None, **answers):
         request = api.CompleteStepRequest(number=number or self.step().number, answers=answers)
         return api.ParticipationStub(self.channel).CompleteStep(request)
+
+    def driving(self, robot, **fields):
+        return closing(Drive(self.server.connect(robot), self.code, **fields))
+
+    def drive(self, robot, outcome="success", x=0.0, period=0.02, applied_source=api.Applied.ANSWER, **fields):
+        """Four ticks from `x`. With no outcome, the stream just closes."""
+        with self.driving(robot, **fields) as drive:
+            for k in range(4):
+                drive.tick(k * period, x + k * period, applied_source)
+            if outcome:
+                drive.end(outcome, time=4 * period, state=[x + 4 * period])
+        return drive
+
+    def go_through(self, robot, x=0.0, answers=({"effort": "4"},) * 2, see=lambda step: None):
+        """Every step that is left. Returns the drives."""
+        drives, answers = [], iter(answers)
+        while (kind := (step := self.step()).WhichOneof("kind")) != "done":
+            see(step)
+            if kind == "trial":
+                drives.append(self.drive(robot, x=x))
+                assert not drives[-1].ended.HasField("error"), drives[-1].ended
+            else:
+                self.complete(**(next(answers) if kind == "questionnaire" else {}))
+        return drives

@@ -1,7 +1,10 @@
 """Studies and dry runs from Python."""
 
+import threading
+
 import pytest
-from participants import DASH, PROTOCOL, TROLLEY
+from harness import TOKEN, wait_for
+from participants import DASH, PROTOCOL, TROLLEY, Study, add_dash
 
 import understudy
 from understudy import Text
@@ -35,3 +38,20 @@ def test_a_study_from_start_to_end(client, tmp_path):
     assert client.studies.get("python").withdrawn == 1
     client.studies.delete("python")
     assert list(client.studies.list()) == []
+
+
+def test_a_robots_stream_is_a_trial_that_is_never_begun_again_by_itself(server):
+    add_dash(server)
+    person = Study(server, "chair").create("robots: [admin]\n").enrol()
+    person.complete()
+    with understudy.connect(server.address, TOKEN) as client:
+        with client.trial(person.code, lockstep=True) as stream:
+            assert (stream.opened.scene.name, stream.opened.trial.practice) == ("dash", True)
+            assert list(stream.step(0, [0], [1]).control) == [1]
+            stream.end_episode("success", 0.02, [0.02])
+        with client.trial(person.code) as stream:
+            assert stream.opened.trial.number == 1
+            server.stop()
+            wait_for(lambda: not any(thread.name == "understudy-stream" for thread in threading.enumerate()))
+    server.start()
+    assert [trial.outcome for trial in Study(server, "chair").trials()] == ["success", "interrupted"]

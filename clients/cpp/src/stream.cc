@@ -32,7 +32,7 @@ class Stream::State {
     Await([&] { return connected_; });
     if (timing_.deadline == 0) timing_.deadline = 0.5 / opened_.rate();
     duties_.emplace(opened_, lockstep_ ? std::nullopt : std::optional(timing_.deadline));
-    reopens_ = !lockstep_ && !request.has_run();
+    reopens_ = !lockstep_ && !request.has_run() && request.participant().empty();
     if (!reopens_) return;
     v1::SceneChoice& scene = *open_.mutable_open()->mutable_scene();
     scene.set_revision(opened_.scene().revision());
@@ -216,6 +216,12 @@ v1::OpenStream RunPlan(int64_t job, const std::vector<double>& idle_control) {
   v1::OpenStream request;
   request.mutable_run()->mutable_plan()->set_job(job);
   Set(request.mutable_idle_control(), idle_control);
+  return request;
+}
+
+v1::OpenStream Trial(const std::string& participant) {
+  v1::OpenStream request;
+  request.set_participant(participant);
   return request;
 }
 

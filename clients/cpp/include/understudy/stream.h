@@ -21,6 +21,10 @@ namespace understudy::client {
 v1::OpenStream Assist(const std::string& scene, v1::OpenStream::Method method = v1::OpenStream::FILTER);
 // `idle_control` is what the robot runs until the plan begins. With a scene too, the plan runs under the filter.
 v1::OpenStream RunPlan(int64_t job, const std::vector<double>& idle_control);
+// The next trial of the participant with this code, in the scene and under the method that their study sets. End it
+// with EndEpisode and "success", "crash" or "timeout". It is never reopened: after a broken link the robot comes to
+// rest.
+v1::OpenStream Trial(const std::string& participant);
 
 // In seconds.
 struct Timing {

@@ -90,7 +90,7 @@ class Link:
             timer.cancel()
         self.call: Call | None = call
         if not self._lockstep:
-            again = None if request.HasField("run") else _pinned(request, self.opened)
+            again = None if request.HasField("run") or request.participant else _pinned(request, self.opened)
             threading.Thread(target=self._listen, args=(call, again), name="understudy-stream", daemon=True).start()
 
     def too_slow(self) -> errors.Error:

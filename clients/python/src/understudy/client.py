@@ -113,6 +113,18 @@ class Client:
         """
         return Stream(self._connection, _open(scene, plant, method, idle_control), options)
 
+    def trial(
+        self, participant: str, *, idle_control: ArrayLike | None = None, **options: Unpack[StreamOptions]
+    ) -> Stream:
+        """Opens a stream as the next trial of a study's participant, whose scene and method the study sets.
+
+        It counts once `end_episode` is told "success", "crash" or "timeout". Otherwise it is marked as interrupted, and
+        comes again. It is never reopened: after a broken link the robot comes to rest.
+        """
+        request = _open(None, None, "filter", idle_control)
+        request.participant = participant
+        return Stream(self._connection, request, options)
+
     def run_plan(
         self,
         job: int | Result,

@@ -1,0 +1,230 @@
+"""Participants' trials, here run through a robot's stream, and what becomes of their data."""
+
+import io
+import itertools
+import signal
+import struct
+
+import grpc
+import pandas
+import pytest
+from calls import refused, run, source, watch
+from harness import api
+from participants import TROLLEY, Study, add_dash
+from scipy import stats
+from test_access import invite
+
+numbers = itertools.count()
+
+
+def robot_study(server):
+    add_dash(server)
+    name = f"robot{next(numbers)}"
+    robot = invite(server, "ROBOT")
+    return Study(server, name).create(f"robots: [{robot.name}]\n"), robot.token
+
+
+@pytest.fixture
+def lab(shared_server):
+    return robot_study(shared_server)
+
+
+def table(study, name):
+    return pandas.read_csv(io.StringIO(study.export(name)))
+
+
+def store_bytes(server):
+    return b"".join(file.read_bytes() for file in server.data.glob("understudy.db*"))
+
+
+def test_the_server_sets_each_trials_method_and_measures_it(lab):
+    study, robot = lab
+    person = study.enrol()
+    with refused("FAILED_PRECONDITION", "NO_TRIAL_DUE"):
+        person.drive(robot)
+    reasons = [drive.reasons for drive in person.go_through(robot, x=4.8)]
+    assert [set(each) for each in reasons[:3]] == [{api.Answer.UNASSISTED}] * 3
+    assert all(api.Answer.UNASSISTED not in each for each in reasons[3:])
+    assert person.step().done.text == "Thank you."
+
+    trials = table(study, "trials")
+    assert list(trials.condition.fillna("practice")) == ["practice", "alone", "alone", "helped", "helped"]
+    assert list(trials.seconds) == pytest.approx([0.08] * 5)
+    assert list(trials.clearance) == pytest.approx([5 - 4.86] * 5)
+    assert list(trials.intervention) == [sum(reason > api.Answer.SAFE for reason in each) / 4 for each in reasons]
+    assert study.get().finished == 1
+    assert "dash, helped" in b"".join(piece.svg for piece in study.report(svg=True, figure_names=["all"])).decode()
+
+
+def test_a_participant_is_never_told_their_condition(lab):
+    study, robot = lab
+    people = study.enrol(), study.enrol()
+    seen = [[], []]
+    for person, steps in zip(people, seen, strict=True):
+        person.go_through(robot, see=steps.append)
+        for step in steps:
+            step.ClearField("participant")
+    assert people[0].enrolment.participant.conditions != people[1].enrolment.participant.conditions
+    assert seen[0] == seen[1]
+
+
+def test_only_the_protocols_robots_run_its_trials(lab):
+    study, robot = lab
+    person, simulated = study.enrol(), Study(study.server, f"{study.name}-simulated").create().enrol()
+    for each in (person, simulated):
+        each.complete()
+    with refused("PERMISSION_DENIED", "WRONG_DEVICE"):
+        person.drive(invite(study.server, "ROBOT").token)
+    with refused("PERMISSION_DENIED", "WRONG_DEVICE"):
+        simulated.drive(robot)
+    with refused("INVALID_ARGUMENT", "INVALID_INPUT", key="participant"):
+        person.drive(robot, method=api.OpenStream.NONE)
+    assert not study.trials()
+
+
+def test_an_interrupted_trial_comes_again_and_is_no_failure(server):
+    study, robot = robot_study(server)
+    person = study.enrol()
+    person.complete()
+    person.drive(robot)  # Practice.
+
+    person.drive(robot, outcome="the battery ran out")
+    assert person.step().trial.interruption == "the battery ran out"
+    stalled = person.drive(robot, outcome="crash", period=0.6, applied_source=api.Applied.FALLBACK)
+    assert stalled.ended.error.details[0].info.reason == "TRIAL_VOID"
+    with person.driving(robot) as replaced:
+        person.drive(robot, outcome=None)
+        assert replaced.end("crash").error.details[0].info.reason == "TRIAL_NOT_OPEN"
+    with person.driving(robot):
+        server.stop(signal.SIGKILL)
+    server.start()
+    assert (person.step().trial.number, person.step().trial.practice) == (1, False)
+    person.go_through(robot)
+
+    attempts = [trial for trial in study.trials() if trial.number == 2]
+    assert [(trial.attempt, trial.outcome) for trial in attempts] == [
+        *((attempt, "interrupted") for attempt in range(1, 6)),
+        (6, "success"),
+    ]
+    assert attempts[1].interruption == "the link to the robot stalled"
+    assert attempts[4].interruption == "the connection to the server was lost"
+    verdict = study.report()[-1].verdict
+    assert verdict.values["success.alone"] == 1
+    assert any("5 attempts under alone were interrupted" in warning for warning in verdict.warnings)
+    assert table(study, "trials").success.isna().sum() == 5
+
+
+def test_ratings_are_tested_and_no_answer_becomes_a_formula(lab):
+    study, robot = lab
+    efforts = {"alone": [5, 7, 4, 6, 3, 2], "helped": [3, 5, 4, 3, 4, 1]}
+    for i in range(6):
+        person = study.enrol()
+        order = person.enrolment.participant.conditions
+        person.go_through(robot, answers=[{"effort": str(efforts[name][i]), "remark": "=1+1;@A1"} for name in order])
+    [test] = table(study, "tests").query("measure == 'load.effort'").itertuples()
+    expected = stats.wilcoxon(efforts["helped"], efforts["alone"])
+    assert (test.statistic, test.p) == pytest.approx((expected.statistic, expected.pvalue), rel=1e-10)
+    assert set(table(study, "answers").text.dropna()) == {"'=1+1;'@A1"}
+
+
+def copy_of(recording, name):
+    inputs = api.RecordingSet(inputs=[api.RecordingChoice(name=recording)], options=api.ImportOptions(keep=["x", "u"]))
+    return api.JobRequest(
+        import_recording=api.ImportRecordingRequest(recordings=inputs, store_as=api.RecordingName(name=name))
+    )
+
+
+def test_recordings_and_what_jobs_make_of_them_are_for_members(lab):
+    study, robot = lab
+    server = study.server
+    study.enrol().go_through(robot)
+    own, copy = study.trials()[0].recording, f"copy-of-{study.name}"
+    job = run(server, copy_of(own, copy)).job
+
+    colleague = invite(server, "RESEARCHER")
+    channel = server.connect(colleague.token)
+    recordings, jobs, reports = api.RecordingsStub(channel), api.JobsStub(channel), api.ReportsStub(channel)
+
+    def listed():
+        names = {each.name for each in recordings.ListRecordings(api.ListRecordingsRequest(page_size=1000)).recordings}
+        return [own in names, copy in names, job.id in {each.id for each in jobs.ListJobs(api.ListJobsRequest()).jobs}]
+
+    assert listed() == [False] * 3
+    for name in (own, copy):
+        for attempt in (
+            lambda name: recordings.GetRecording(api.GetRecordingRequest(name=name)),
+            lambda name: list(recordings.ExportRecording(api.GetRecordingRequest(name=name))),
+            lambda name: recordings.DeleteRecording(api.DeleteRecordingRequest(name=name)),
+            lambda name: list(reports.GetReport(api.GetReportRequest(recording=name))),
+            lambda name: jobs.StartJob(copy_of(name, "theirs")),
+            lambda name: recordings.GetRecording(api.GetRecordingRequest(name=name + "x")),
+        ):
+            with refused("NOT_FOUND", "RECORDING_NOT_FOUND") as seen:
+                attempt(name)
+            assert f"did you mean '{name}'" not in seen.message
+    for attempt in (
+        lambda: jobs.GetJob(api.GetJobRequest(id=job.id)),
+        lambda: list(jobs.WatchJob(api.WatchJobRequest(id=job.id))),
+        lambda: list(reports.GetReport(api.GetReportRequest(job=job.id))),
+    ):
+        with refused("PERMISSION_DENIED", "NOT_MEMBER"):
+            attempt()
+
+    study.call("ChangeMembers", api.ChangeMembersRequest, add=[colleague.name])
+    assert listed() == [True] * 3
+    with refused("FAILED_PRECONDITION", "RECORDING_OF_TRIAL"):
+        api.RecordingsStub(server.channel).DeleteRecording(api.DeleteRecordingRequest(name=own))
+    replacing = copy_of(copy, own)
+    replacing.import_recording.store_as.if_taken = api.RecordingName.REPLACE
+    with refused("FAILED_PRECONDITION", "RECORDING_OF_TRIAL"):
+        server.jobs.StartJob(replacing)
+
+
+def test_withdrawal_leaves_no_trace_in_the_files(server):
+    study, robot = robot_study(server)
+    leaving, staying = study.enrol(), study.enrol()
+    marks = {leaving: (0.123456789, "my knee hurts"), staying: (0.987654321, "all was well")}
+    for person, (x, remark) in marks.items():
+        person.go_through(robot, x=x, answers=[{"effort": "1", "remark": remark}] * 2)
+
+    recording = study.trials(participant=leaving.code)[0].recording
+    copied = run(server, copy_of(recording, "copy")).job
+    fit = api.IdentifyRequest(
+        plant=api.PlantChoice(file=source(TROLLEY)),
+        recordings=api.RecordingSet(inputs=[api.RecordingChoice(name="copy")]),
+        fit=["gain"],
+        save=True,
+    )
+    fitted = run(server, api.JobRequest(identify=fit)).job
+
+    def traces(person):
+        x, remark = marks[person]
+        return [mark in store_bytes(server) for mark in (struct.pack("<d", x), remark.encode())]
+
+    assert traces(leaving) == traces(staying) == [True, True]
+    withdrawal = study.withdraw(leaving)
+    assert (traces(leaving), traces(staying)) == ([False, False], [True, True])
+    assert (withdrawal.trials, withdrawal.recordings, withdrawal.answers) == (5, 5, 4)
+    assert [(each.kind, each.name, each.job, each.erased) for each in withdrawal.products] == [
+        ("plant", "trolley@2", fitted.id, False),
+        ("recording", "copy", copied.id, True),
+        ("result", "import_recording", copied.id, True),
+        ("result", "identify", fitted.id, True),
+    ]
+    assert watch(server, fitted).job.error.details[0].info.reason == "DATA_WITHDRAWN"
+    assert study.withdraw(leaving) == withdrawal
+    assert set(table(study, "trials").participant) == set(table(study, "answers").participant) == {staying.code}
+    with pytest.raises(grpc.RpcError, match="UNAUTHENTICATED"):
+        leaving.step()
+
+
+def test_a_trial_under_way_stores_nothing_after_a_withdrawal(lab):
+    study, robot = lab
+    person = study.enrol()
+    person.complete()
+    with person.driving(robot) as drive:
+        drive.tick(0, 0)
+        study.withdraw(person)
+        assert drive.end("success").error.details[0].info.reason == "TRIAL_NOT_OPEN"
+    listed = api.RecordingsStub(study.server.channel).ListRecordings(api.ListRecordingsRequest(page_size=1000))
+    assert not [each for each in listed.recordings if person.code in each.name]
