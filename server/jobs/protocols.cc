@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <utility>
 
 #include "jobs/scenes.h"
+#include "simulation/recorded_episode.h"
 #include "store/recordings.h"
 #include "store/studies.h"
 #include "store/study_data.h"
@@ -41,22 +41,10 @@ absl::Status CheckFlyable(const v1::SceneChoice& pinned, const Place& place, boo
   return BadInput(place, fmt::format("the scene '{}' has no 'goal', so no trial could succeed", scene->name));
 }
 
-simulation::Sketch SketchOf(const recording::Recording& recording, const model::Scene& scene) {
+simulation::Sketch SketchOf(simulation::RecordedEpisode& episode, const model::Scene& scene) {
   simulation::Sketch sketch(scene);
-  std::vector<double> state(scene.plant.states.size());
-  std::vector<const recording::Column*> firsts;  // Of each obstacle's columns.
-  while (const recording::Column* x = recording.Find(fmt::format("obstacle.{}.x", firsts.size()))) firsts.push_back(x);
-  const recording::Column* clearance = recording.Find("assist.clearance");
-  for (size_t row = 0; row < recording.times.size(); ++row) {
-    for (size_t i = 0; i < state.size(); ++i) state[i] = recording.columns[i].values[row];
-    std::vector<simulation::Obstacle> obstacles;
-    for (const recording::Column* first : firsts) {
-      simulation::Obstacle obstacle{.radius = first[2 * ptrdiff_t{scene.dimensions}].values[row]};
-      for (int axis = 0; axis < scene.dimensions; ++axis) obstacle.at[axis] = first[axis].values[row];
-      if (!std::isnan(obstacle.radius)) obstacles.push_back(obstacle);
-    }
-    sketch.Add({.time = recording.times[row], .state = state, .obstacles = obstacles}, clearance->values[row],
-               row + 1 == recording.times.size());
+  for (size_t row = 0; row < episode.rows(); ++row) {
+    sketch.Add(episode.At(row), episode.Clearance(row), row + 1 == episode.rows());
   }
   return sketch;
 }
@@ -81,7 +69,9 @@ absl::Status AddPaths(store::Database& database, const std::string& reader, cons
       return true;
     });
     if (!read.ok()) return read;
-    *result.add_paths() = PathOf(*trial, SketchOf(recording, scene));
+    absl::StatusOr<simulation::RecordedEpisode> episode = simulation::RecordedEpisode::Of(recording, scene);
+    if (!episode.ok()) return episode.status();
+    *result.add_paths() = PathOf(*trial, SketchOf(*episode, scene));
   }
   return absl::OkStatus();
 }

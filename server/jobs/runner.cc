@@ -137,6 +137,7 @@ absl::Status Runner::Finish(const store::Assignment& assignment, const Frame& do
   bool succeeded = false;
   absl::Status status = Exchange([&](Connection& sql) {
     if (absl::Status published = blobs.Publish(sql, head); !published.ok()) return published;
+    if (assignment.part.count > 1) head.clear_recording();  // It is one of several, which the result names itself.
     if (head.has_saved() && store::Holds(sql, assignment.claim)) {
       absl::Status saved = store::SavePlantOfJob(sql, assignment.claim.job, *head.mutable_saved());
       if (!saved.ok()) return saved;

@@ -13,6 +13,7 @@ from harness import api
 from participants import TROLLEY, Study, add_dash
 from scipy import stats
 from test_access import invite
+from test_flights import trial as at_station
 
 numbers = itertools.count()
 
@@ -77,6 +78,8 @@ def test_only_the_protocols_robots_run_its_trials(lab):
         person.drive(invite(study.server, "ROBOT").token)
     with refused("PERMISSION_DENIED", "WRONG_DEVICE"):
         simulated.drive(robot)
+    with refused("PERMISSION_DENIED", "WRONG_DEVICE"), at_station(person):
+        pass
     with refused("INVALID_ARGUMENT", "INVALID_INPUT", key="participant"):
         person.drive(robot, method=api.OpenStream.NONE)
     assert not study.trials()

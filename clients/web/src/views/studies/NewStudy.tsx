@@ -1,37 +1,35 @@
 import { useState } from "preact/hooks";
 
 import { call } from "@/api/client";
-import { Jobs } from "@/gen/understudy/v1/jobs_pb";
+import { startJob } from "@/api/jobs";
 import { Studies } from "@/gen/understudy/v1/studies_pb";
+import { LaunchedJob } from "@/lab/JobPanel";
 import { navigate, path, setQuery, useQuery } from "@/shell/router";
+import { useDraft } from "@/ui/drafts";
 import { Editor } from "@/ui/Editor";
-import { Field, Form, NumberField } from "@/ui/Form";
+import { FileDrop } from "@/ui/FileDrop";
+import { ConfirmButton, Form, NumberField } from "@/ui/Form";
 import { useAction } from "@/ui/load";
 import { Card, Page } from "@/ui/Page";
 
 import example from "../../../../../examples/studies/safe-shared-control.yaml?raw";
-import { DryRun } from "./DryRun";
+import { Exports } from "./Exports";
 
 const file = "protocol.yaml";
-const draft = "understudy.protocol";
 
 export function NewStudy() {
-  const [text, setText] = useState(() => sessionStorage.getItem(draft) ?? example);
+  const draft = useDraft("protocol", example);
   const [participants, setParticipants] = useState("20");
-  const job = useQuery().get("dry-run");
-  const protocol = { file: { name: file, content: new TextEncoder().encode(text) } };
+  const job = useQuery().get("job") ?? "";
+  const protocol = { file: { name: file, content: new TextEncoder().encode(draft.text) } };
 
-  function edit(changed: string) {
-    setText(changed);
-    sessionStorage.setItem(draft, changed);
-  }
   async function dryRun() {
-    const value = { protocol, participants: Number(participants) };
-    setQuery({ "dry-run": String((await call(Jobs.method.startJob, { kind: { case: "dryRun", value } })).id) });
+    const { id } = await startJob({ case: "dryRun", value: { protocol, participants: Number(participants) } });
+    setQuery({ job: String(id) });
   }
   async function create() {
     const study = await call(Studies.method.createStudy, { protocol });
-    sessionStorage.removeItem(draft);
+    draft.discard();
     navigate(path`/studies/${study.name}`);
   }
   // One action for both, so that the editor shows whichever failed last.
@@ -40,16 +38,15 @@ export function NewStudy() {
   return (
     <Page title="New study" lead="A protocol says what every participant goes through.">
       <div class="study-draft">
-        <Editor label="Protocol" file={file} value={text} onChange={edit} error={action.error} />
+        <Editor label="Protocol" file={file} value={draft.text} onChange={draft.set} error={action.error} />
         <div class="stack">
           <Card title="1. Write the protocol">
-            <Field label="Open a file" hint="Or edit the example.">
-              <input
-                type="file"
-                accept=".yaml,.yml"
-                onChange={(event) => void event.currentTarget.files?.[0]?.text().then(edit)}
-              />
-            </Field>
+            <FileDrop label="Drop a protocol here" onFiles={([dropped]) => void dropped?.text().then(draft.set)}>
+              Or edit the example.
+            </FileDrop>
+            {draft.edited && (
+              <ConfirmButton label="Back to the example" question="Discard your edits?" onConfirm={draft.discard} />
+            )}
           </Card>
           <Card title="2. Try it">
             <Form onSubmit={() => void action.run(dryRun)}>
@@ -72,7 +69,8 @@ export function NewStudy() {
           </Card>
         </div>
       </div>
-      {job && /^\d+$/.test(job) && <DryRun key={job} id={BigInt(job)} />}
+      <LaunchedJob />
+      {/^\d+$/.test(job) && <Exports of={{ job: BigInt(job) }} name={`dry-run-${job}`} />}
     </Page>
   );
 }
