@@ -46,12 +46,16 @@ absl::Status CheckOptions(const MethodOptions& options) {
   return absl::OkStatus();
 }
 
+std::unique_ptr<simulation::Arbiter> MakeUnassisted(std::shared_ptr<const simulation::World> world) {
+  return std::make_unique<Unassisted>(std::move(world));
+}
+
 absl::StatusOr<std::unique_ptr<simulation::Arbiter>> MakeArbiter(Method method, const MethodOptions& options,
                                                                  std::shared_ptr<const simulation::World> world,
                                                                  std::shared_ptr<const Safeguard> safeguard,
                                                                  symbolic::Compiler& compiler) {
   if (absl::Status status = CheckOptions(options); !status.ok()) return status;
-  if (method == Method::kNone) return std::make_unique<Unassisted>(std::move(world));
+  if (method == Method::kNone) return MakeUnassisted(std::move(world));
   if (method == Method::kMda) {
     const Tuning tuning;
     absl::StatusOr<std::unique_ptr<Autonomy>> autonomy = options.autonomy == AutonomyKind::kSac

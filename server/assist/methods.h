@@ -32,6 +32,9 @@ struct MethodOptions {
 // Refuses options out of range as INVALID_ARGUMENT.
 absl::Status CheckOptions(const MethodOptions& options);
 
+// The arbiter of Method::kNone.
+std::unique_ptr<simulation::Arbiter> MakeUnassisted(std::shared_ptr<const simulation::World> world);
+
 // `safeguard` may be null unless the method is the filter. The arbiter keeps both alive. Only `mda` compiles anything.
 absl::StatusOr<std::unique_ptr<simulation::Arbiter>> MakeArbiter(Method method, const MethodOptions& options,
                                                                  std::shared_ptr<const simulation::World> world,

@@ -97,13 +97,19 @@ double Gauge::LaneClearance(int lane, std::span<const Obstacle> obstacles, doubl
 
 double Gauge::goal(int lane) const { return output_.at(kGoal, lane); }
 
+Eigen::Vector3d Gauge::Centre(int part, int lane) const {
+  const int dimensions = world_.scene().dimensions;
+  Eigen::Vector3d centre = Eigen::Vector3d::Zero();
+  for (int i = 0; i < dimensions; ++i) centre[i] = output_.at(kCentres + (part * dimensions) + i, lane);
+  return centre;
+}
+
 double Gauge::Distance(int lane, std::span<const Obstacle> obstacles, double from, double seconds) const {
   const model::Scene& scene = world_.scene();
   double least = model::kUnlimited;
-  int slot = kCentres;
+  int index = 0;
   for (const model::BodyPart& part : scene.body) {
-    Eigen::Vector3d centre = Eigen::Vector3d::Zero();
-    for (int i = 0; i < scene.dimensions; ++i) centre[i] = output_.at(slot++, lane);
+    const Eigen::Vector3d centre = Centre(index++, lane);
     if (!centre.allFinite()) return -model::kUnlimited;
     for (const Obstacle& obstacle : obstacles) {
       const Eigen::Vector3d velocity(obstacle.velocity.data());

@@ -71,6 +71,7 @@ class Gauge {
   // Each obstacle counts as being wherever it will be from `from` seconds ahead, for `seconds` more.
   double LaneClearance(int lane, std::span<const Obstacle> obstacles, double from, double seconds) const;
   double goal(int lane) const;
+  Eigen::Vector3d Centre(int part, int lane = 0) const;  // Of that part of the body.
 
  private:
   double Distance(int lane, std::span<const Obstacle> obstacles, double from, double seconds) const;

@@ -76,12 +76,17 @@ absl::StatusOr<v1::Recording> AddRecordingOf(Connection& sql, const std::string&
 
 }  // namespace
 
-absl::Status CheckRecordingName(Connection& sql, const v1::RecordingName& name) {
-  const std::string& text = name.name();
+absl::Status CheckName(const std::string& text) {
   if (text.empty() || text.size() > kLongestName || text.front() == '-' || !std::ranges::all_of(text, IsAllowed)) {
     return BadInput({.key = "--name"},
                     fmt::format("'{}' is not a name of up to {} letters, digits, '-' and '_'", text, kLongestName));
   }
+  return absl::OkStatus();
+}
+
+absl::Status CheckRecordingName(Connection& sql, const v1::RecordingName& name) {
+  const std::string& text = name.name();
+  if (absl::Status status = CheckName(text); !status.ok()) return status;
   if (name.if_taken() == v1::RecordingName::REPLACE) return CheckNotOfTrial(sql, BlobOf(sql, text), text);
   if (name.if_taken() == v1::RecordingName::NUMBER || BlobOf(sql, text) == 0) return absl::OkStatus();
   return wire::Failure(absl::StatusCode::kAlreadyExists, "RECORDING_EXISTS",

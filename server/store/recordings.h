@@ -12,6 +12,8 @@
 
 namespace understudy::store {
 
+// Refuses what cannot name a recording or a policy.
+absl::Status CheckName(const std::string& text);
 // Refuses a name that is malformed, or taken when that is to fail.
 absl::Status CheckRecordingName(Connection& sql, const v1::RecordingName& name);
 // The nearest name that is allowed, for a file's.
