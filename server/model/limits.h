@@ -16,6 +16,7 @@ inline constexpr size_t kMaxControls = 64;
 inline constexpr size_t kMaxParameters = 2'000;
 inline constexpr size_t kMaxOutputs = 10'000;
 inline constexpr size_t kMaxNoises = 128;
+inline constexpr size_t kMaxMeasurements = 128;
 inline constexpr size_t kMaxDoubts = 1'000;
 inline constexpr size_t kMaxShapes = 256;
 inline constexpr size_t kMaxShapePoints = 256;

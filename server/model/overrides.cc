@@ -45,11 +45,12 @@ absl::Status SetWeights(Task& task, const NamedValues& weights) {
 absl::Status SetStarts(Task& task, std::span<const NamedValues> starts) {
   if (absl::Status status = CheckCount(task, starts.size()); !status.ok()) return status;
   const std::vector<std::string> names = NamesOf(task.plant.states);
-  Matrix rows = InitialState(task.plant).transpose().replicate(static_cast<int>(starts.size()), 1);
+  Matrix rows = Matrix::Constant(std::ssize(starts), std::ssize(task.plant.states), NAN);
   for (int row = 0; row < rows.rows(); ++row) {
     absl::Status status = Assign(starts[row], names, fmt::format("starts[{}]", row), "state",
                                  [&](auto column, double value) { rows(row, column) = value; });
     if (!status.ok()) return status;
+    CompleteStart(task.plant, RowOf(rows, row));
   }
   return SetStarts(task, std::move(rows));
 }
@@ -75,6 +76,13 @@ Vector InitialState(const Plant& plant) {
   Vector state(plant.states.size());
   for (int i = 0; i < state.size(); ++i) state[i] = plant.states[i].initial.value();
   return state;
+}
+
+void CompleteStart(const Plant& plant, std::span<double> start) {
+  for (size_t i = 0; i < start.size(); ++i) {
+    const Signal& state = plant.states[i];
+    if (std::isnan(start[i])) start[i] = state.starts_as < 0 ? state.initial.value() : start[state.starts_as];
+  }
 }
 
 std::string ResultSizeFault(const Task& task, size_t starts) {

@@ -25,6 +25,8 @@ absl::Status SetStarts(Task& task, std::span<const NamedValues> starts);
 absl::Status SetStarts(Task& task, Matrix starts);
 
 Vector InitialState(const Plant& plant);
+// Replaces each NaN by that state's `initial`, which may be the value of another state in this start.
+void CompleteStart(const Plant& plant, std::span<double> start);
 
 // Why the task cannot have that many starts; empty if it can.
 std::string ResultSizeFault(const Task& task, size_t starts);

@@ -10,6 +10,7 @@
 #include "model/limits.h"
 #include "model/look.h"
 #include "model/scope.h"
+#include "model/sensors.h"
 #include "model/yaml_file.h"
 
 namespace understudy::model {
@@ -24,12 +25,15 @@ double ReadLimit(const Yaml& limit, double unlimited) {
 
 // All but `initial`.
 Signal ReadSignal(const Yaml& item, std::string_view kind, Plant& plant, Scope& scope) {
-  item.AllowKeys({"name", "unit", "min", "max", "initial"});
+  item.AllowKeys({"name", "unit", "min", "max", "initial", kind == "a state" ? "periodic" : "max_rate"});
   Signal signal{.name = item.Required("name").Label(),
                 .unit = item["unit"].Label(),
                 .min = ReadLimit(item["min"], -kUnlimited),
                 .max = ReadLimit(item["max"], kUnlimited),
-                .symbol = plant.graph->Variable()};
+                .symbol = plant.graph->Variable(),
+                .max_rate = ReadLimit(item["max_rate"], kUnlimited),
+                .periodic = ReadPeriodic(item)};
+  if (signal.max_rate <= 0) item["max_rate"].Fail("must be above zero");
   scope.Declare(item["name"], signal.name, kind, signal.symbol);
   if (signal.min > signal.max) item["min"].Fail(fmt::format("min {} is above max {}", signal.min, signal.max));
   return signal;
@@ -140,7 +144,7 @@ absl::StatusOr<Plant> ReadPlant(const Source& source) {
   if (root["costs"].present() && !root["states"].present()) root.Fail("this is a task, where a plant is expected");
   if (root["rate"].present() && !root["states"].present()) root.Fail("this is a scene, where a plant is expected");
   root.AllowKeys({"name", "description", "parameters", "states", "controls", "outputs", "dynamics", "noise",
-                  "uncertainty", "look"});
+                  "uncertainty", "look", "measurements"});
   Plant plant{.name = root.Required("name").Label(),
               .description = std::string(root["description"].Text()),
               .graph = std::make_shared<symbolic::Graph>()};
@@ -154,7 +158,10 @@ absl::StatusOr<Plant> ReadPlant(const Source& source) {
   }
   for (const Yaml& item : root.Required("states").Items(kMaxStates)) {
     Signal& state = plant.states.emplace_back(ReadSignal(item, "a state", plant, scope));
-    if (item["initial"].present()) SetInitial(item["initial"], item["initial"].Number(), state);
+    const Yaml initial = item["initial"];
+    const auto like = std::ranges::find(plant.states.begin(), plant.states.end() - 1, initial.Text(), &Signal::name);
+    if (&*like != &state) state.starts_as = static_cast<int>(like - plant.states.begin());
+    if (initial.present()) SetInitial(initial, state.starts_as < 0 ? initial.Number() : like->initial, state);
   }
   if (plant.states.empty()) root["states"].Fail("a plant needs at least one state");
   const std::vector<Yaml> controls = root["controls"].Items(kMaxControls);
@@ -175,6 +182,7 @@ absl::StatusOr<Plant> ReadPlant(const Source& source) {
   for (const Yaml& item : root["uncertainty"].Items(kMaxDoubts)) {
     plant.uncertainty.push_back(ReadDoubt(item, parameters));
   }
+  plant.measurements = ReadMeasurements(root["measurements"], plant);
   plant.look = ReadLook(root["look"], scope);
   if (!file.ok()) return file.status();
   return plant;

@@ -32,6 +32,18 @@ struct Signal {
   // For a state, a number. For a control, an expression of the starting state, the parameters and the time.
   symbolic::Expr initial;
   symbolic::Expr symbol;
+  double max_rate = kUnlimited;  // Of a control, in its unit a second. model/signals.h has the rule.
+  int starts_as = -1;            // The earlier state whose value a state takes in a start that leaves it out, or -1.
+  bool periodic = false;         // Whether a state is an angle to which a whole turn makes no difference.
+};
+
+// What a sensor reads: a state or an output, with white noise.
+struct Measurement {
+  std::string name;
+  std::string unit;
+  symbolic::Expr value;
+  double noise = 0;  // The standard deviation of one reading.
+  bool periodic = false;
 };
 
 // An expression with the name and place by which to report it.
@@ -72,6 +84,7 @@ struct Plant {
   std::vector<std::vector<Formula>> noise;  // For each Wiener process, as `dynamics`; zero where the file is silent.
   std::vector<Doubt> uncertainty;
   std::vector<Shape> look;
+  std::vector<Measurement> measurements;  // Empty if a robot reports its whole state.
 };
 
 // Gives a parameter a value that is taken as known, so that no doubt moves it any more.

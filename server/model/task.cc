@@ -90,12 +90,13 @@ void ReadStarts(const Yaml& root, Task& task) {
 
   const std::vector<Signal>& states = task.plant.states;
   const std::vector<std::string> names = NamesOf(states);
-  task.starts = InitialState(task.plant).transpose().replicate(static_cast<int>(items.size()), 1);
+  task.starts = Matrix::Constant(std::ssize(items), std::ssize(states), NAN);
   for (int row = 0; row < items.size() && root.ok(); ++row) {
     for (const Yaml& entry : items[row].Entries(kMaxYamlValues)) {
       const int column = static_cast<int>(entry.KeyIndex(names, "state"));
       task.starts(row, column) = entry.Number();
     }
+    CompleteStart(task.plant, RowOf(task.starts, row));
     for (int column = 0; column < states.size(); ++column) {
       const std::string fault = RangeFault(states[column], task.starts(row, column));
       if (fault.empty()) continue;

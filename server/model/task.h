@@ -34,7 +34,9 @@ struct Task {
   Integrator integrator = Integrator::kEuler;
   std::vector<CostTerm> costs;
   std::vector<Formula> constraints;  // Each must stay at or above zero.
-  Matrix starts;                     // One row a start, one column a state.
+  // How many of the last states change only between steps, so that all stages of a Runge-Kutta step see one value.
+  int held_states = 0;
+  Matrix starts;  // One row a start, one column a state.
 };
 
 // The plant that a task file names, with the place where it does so. The name is empty when it names none.

@@ -45,12 +45,14 @@ absl::StatusOr<std::vector<Trial>> TrialsFor(const model::Task& expert, const le
   longest.steps = 0;
   std::vector<Trial> trials;
   for (const learning::Demonstration& demonstration : learnt.demonstrations.trials) {
-    Vector start = model::InitialState(learner.plant);
+    Vector start(learner.plant.states.size());
     for (int i = 0; i < start.size(); ++i) {
-      const model::Signal& state = learner.plant.states[i];
-      const int shared = IndexOf(expert.plant.states, state.name);
-      if (shared >= 0) start[i] = learnt.reproductions[trials.size()].states(0, shared);
-      if (const std::string fault = model::RangeFault(state, start[i]); !fault.empty()) {
+      const int shared = IndexOf(expert.plant.states, learner.plant.states[i].name);
+      start[i] = shared < 0 ? NAN : learnt.reproductions[trials.size()].states(0, shared);
+    }
+    model::CompleteStart(learner.plant, {start.data(), learner.plant.states.size()});
+    for (int i = 0; i < start.size(); ++i) {
+      if (const std::string fault = model::RangeFault(learner.plant.states[i], start[i]); !fault.empty()) {
         return BadInput({},
                         fmt::format("{} cannot start as {} does: {}", learner.plant.name, demonstration.name, fault));
       }

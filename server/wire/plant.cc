@@ -14,6 +14,20 @@ google::protobuf::RepeatedPtrField<v1::Column> Columns(std::span<const model::Si
     column.set_unit(signal.unit);
     if (std::isfinite(signal.min)) column.set_min(signal.min);
     if (std::isfinite(signal.max)) column.set_max(signal.max);
+    if (std::isfinite(signal.max_rate)) column.set_max_rate(signal.max_rate);
+    column.set_periodic(signal.periodic);
+  }
+  return columns;
+}
+
+google::protobuf::RepeatedPtrField<v1::Column> Columns(std::span<const model::Measurement> measurements) {
+  google::protobuf::RepeatedPtrField<v1::Column> columns;
+  for (const model::Measurement& measurement : measurements) {
+    v1::Column& column = *columns.Add();
+    column.set_name(measurement.name);
+    column.set_unit(measurement.unit);
+    column.set_periodic(measurement.periodic);
+    column.set_noise(measurement.noise);
   }
   return columns;
 }
@@ -33,6 +47,7 @@ absl::StatusOr<v1::Plant> DescribePlant(const Source& file) {
   *message.mutable_states() = Columns(plant->states);
   *message.mutable_controls() = Columns(plant->controls);
   *message.mutable_outputs() = Columns(plant->outputs);
+  *message.mutable_measurements() = Columns(plant->measurements);
   for (const model::Parameter& parameter : plant->parameters) {
     v1::Plant::Parameter& entry = *message.add_parameters();
     entry.set_name(parameter.name);

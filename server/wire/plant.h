@@ -8,6 +8,7 @@
 namespace understudy::wire {
 
 google::protobuf::RepeatedPtrField<v1::Column> Columns(std::span<const model::Signal> signals);
+google::protobuf::RepeatedPtrField<v1::Column> Columns(std::span<const model::Measurement> measurements);
 google::protobuf::RepeatedPtrField<v1::Column> Columns(std::span<const model::Formula> outputs);
 
 // Reads a plant file, and gives it with all that the file itself tells.

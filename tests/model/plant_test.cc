@@ -76,6 +76,14 @@ TEST(Plant, MistakesNameTheirFileLineKeyAndCause) {
       {"max: pi", "max: pi, initial: 4", "states[0].initial: 'angle' is 4, above its max"},
       {"{name: rate, initial: 0.25}", "rate", "states[1]: expected a map of 'key: value' pairs"},
       {"name: pendulum", R"(name: "a\e[2J")", "name: must be one line, without control characters"},
+      {"max: 3", "max: 3, max_rate: 0", "controls[0].max_rate: must be above zero"},
+      {"max: 3", "max: 3, periodic: true", "controls[0].periodic: unknown key"},
+      {"max: pi", "max: pi, periodic: true", "states[0].periodic: an angle that wraps cannot have a min or a max"},
+      {"dynamics:", "measurements: [{name: angel, noise: 1}]\ndynamics:", "no state or output; did you mean 'angle'?"},
+      {"dynamics:", "measurements: [{name: net}]\ndynamics:", "measurements[0]: missing key 'noise'"},
+      {"dynamics:", "measurements: [{name: net, noise: 0}]\ndynamics:", "measurements[0].noise: must be above zero"},
+      {"dynamics:", "measurements: [{name: angle, unit: deg, noise: 1}]\ndynamics:", "measured in its own unit"},
+      {"dynamics:", "measurements: [{name: net, noise: 1}, {name: net, noise: 2}]\ndynamics:", "is measured twice"},
       {kPlant, kTask, "this is a task, where a plant is expected"}};
   for (const auto& [from, to, message] : mistakes) EXPECT_THAT(Error(Edited(kPlant, from, to)), HasSubstr(message));
 }
