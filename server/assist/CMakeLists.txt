@@ -1,1 +1,1 @@
-understudy_library(assist PUBLIC understudy_simulation)
+understudy_library(assist PUBLIC understudy_estimation)

@@ -34,8 +34,12 @@ constexpr double kTightestTolerance = 1e-7;
 
 // As shares of the states' scales.
 constexpr double kStartTolerance = 0.02;
+constexpr double kWidestStart = 0.5;
 constexpr double kContradiction = 0.15;
 constexpr double kSettled = 0.01;  // How far the follow-through may end from a true rest.
+
+constexpr int kWaitingTicks = 1000;
+constexpr double kDeviationsAtStart = 3;  // Of an estimate, within the start's tolerance.
 
 constexpr double kTrackingAllowance = 1.5;  // Times the largest deviation in any verified run.
 constexpr size_t kFewestFallbackRows = 8;
@@ -52,9 +56,10 @@ struct Setback {
 
 class ExecutionPlanner {
  public:
-  ExecutionPlanner(FineModel model, const Plan& plain, const planning::PlanOptions& options,
-                   symbolic::Compiler& compiler, const Observer& observer)
+  ExecutionPlanner(FineModel model, estimation::Estimator* estimator, const Plan& plain,
+                   const planning::PlanOptions& options, symbolic::Compiler& compiler, const Observer& observer)
       : model_(std::move(model)),
+        estimator_(estimator),
         plain_(plain),
         options_(options),
         compiler_(compiler),
@@ -69,10 +74,15 @@ class ExecutionPlanner {
     for (const model::Signal& control : model_.task().plant.controls) {
       plan.control_min.push_back(control.min);
       plan.control_max.push_back(control.max);
+      result_.control_rate.push_back(control.max_rate);
+    }
+    for (int i = 0; i < model_.n(); ++i) {
+      if (model_.task().plant.states[i].periodic) result_.periodic.push_back(i);
     }
   }
 
   absl::StatusOr<PlannedExecution> Run() {
+    if (absl::Status status = AllowForEstimates(); !status.ok()) return status;
     size_t caution = 0;
     int length = 1;
     std::optional<Setback> unverified;
@@ -94,6 +104,32 @@ class ExecutionPlanner {
   }
 
  private:
+  // A robot can be known to be at the start only as well as its state can be estimated while it waits there.
+  absl::Status AllowForEstimates() {
+    if (estimator_ == nullptr) return absl::OkStatus();
+    const auto start = RowOf(plain_.states, 0);
+    const auto control = RowOf(plain_.controls, 0);
+    estimator_->plant().At(0, start, control);
+    const Vector readings = estimator_->plant().readings;
+    estimator_->Begin(start);
+    for (int k = 0; k < kWaitingTicks; ++k) {
+      if (k > 0) estimator_->Predict(0, model_.dt(), control);
+      std::ranges::copy(start, estimator_->state.begin());
+      estimator_->Correct(0, estimation::SpanOf(readings), control);
+    }
+    for (int i = 0; i < model_.n(); ++i) {
+      const double needed = kDeviationsAtStart * estimator_->Spread(i);
+      if (!(needed <= kWidestStart * scales_.states[i])) {
+        return Refusal(
+            fmt::format("the measurements do not show whether the robot is at the start: they give {} only "
+                        "to within {:.2g}",
+                        model_.task().plant.states[i].name, estimator_->Spread(i)));
+      }
+      result_.executable.start_tolerance[i] = std::max(result_.executable.start_tolerance[i], needed);
+    }
+    return absl::OkStatus();
+  }
+
   // From two first guesses, the cheaper first: the plant steered about the impact's state, and left to the rest's
   // control.
   absl::StatusOr<std::vector<Plan>> Solve(const Caution& caution, int length) {
@@ -173,7 +209,11 @@ class ExecutionPlanner {
   Verdict Check(const FeedbackTable* fallback, double period) {
     const ExecutablePlan& plan = result_.executable;
     return Verify(model_, plan,
-                  {.table = plan.table, .fallback = fallback, .start = model_.problem().start, .period = period});
+                  {.table = plan.table,
+                   .fallback = fallback,
+                   .start = model_.problem().start,
+                   .period = period,
+                   .estimator = estimator_});
   }
 
   // Whether a further trial passes. If so, its runs count among the verified ones.
@@ -208,6 +248,10 @@ class ExecutionPlanner {
       if (!Passes(&thinned, plan.longest_period)) break;
       plan.fallback = std::move(thinned);
     }
+    if (estimator_ != nullptr) {
+      result_.models.emplace(model_.task().plant, plan.table.times.size())
+          .Along(plan.table, 0, RowOf(plain_.states, 0), estimator_->plant());
+    }
     if (absl::Status status = DescribeMovement(whole); !status.ok()) return status;
     return std::move(result_);
   }
@@ -235,6 +279,7 @@ class ExecutionPlanner {
   }
 
   FineModel model_;
+  estimation::Estimator* estimator_;  // Null if the plant has no measurements.
   const Plan& plain_;
   planning::PlanOptions options_;
   symbolic::Compiler& compiler_;
@@ -261,7 +306,16 @@ absl::StatusOr<PlannedExecution> PlanExecution(const model::Task& task, const Pr
   }
   absl::StatusOr<FineModel> model = FineModel::Create(task, problem, compiler);
   if (!model.ok()) return model.status();
-  return ExecutionPlanner(*std::move(model), plain, options, compiler, observer).Run();
+  std::optional<estimation::Estimator> estimator;
+  if (!task.plant.measurements.empty()) {
+    model::Plant plant = task.plant;
+    for (int i = 0; i < problem.parameters.size(); ++i) plant.parameters[i].value = problem.parameters[i];
+    absl::StatusOr<estimation::Linearisation> linearisation = estimation::Linearisation::Create(plant, compiler);
+    if (!linearisation.ok()) return linearisation.status();
+    estimator.emplace(*std::move(linearisation));
+  }
+  return ExecutionPlanner(*std::move(model), estimator ? &*estimator : nullptr, plain, options, compiler, observer)
+      .Run();
 }
 
 }  // namespace understudy::assist

@@ -3,9 +3,11 @@
 
 #include <absl/status/statusor.h>
 
+#include <optional>
 #include <vector>
 
 #include "assist/feedback_table.h"
+#include "assist/linear_models.h"
 #include "base/progress.h"
 #include "model/task.h"
 #include "planning/plan.h"
@@ -40,6 +42,10 @@ struct PlannedExecution {
   // For each state, the extremes over all the simulations that verified it.
   std::vector<double> least;
   std::vector<double> most;
+  // For a robot that tracks the table by itself.
+  std::vector<double> control_rate;
+  std::vector<int> periodic;
+  std::optional<LinearModels> models;  // If the plant has measurements.
 };
 
 // `plain` is the task's plan for `problem`, with no thought of stopping. A plan that cannot stop within the limits, or

@@ -14,6 +14,8 @@ struct FeedbackTable {
   std::vector<double> states;
   std::vector<double> controls;
   std::vector<double> gains;
+  // If set, states[r] stands for the point that the time has reached on the line from that row's to the next.
+  bool interpolated = false;
 };
 
 }  // namespace understudy::assist

@@ -66,6 +66,7 @@ class Improver {
     const int steps = stopping_.task.steps;
     stopping_.BeginAt(row);
     problem.start = start;
+    problem.control_before = controls.row(std::max(row - 1, 0));
     problem.guess.resize(steps, m);
     problem.guide.resize(steps + 1, n);
     for (int k = 0; k < steps; ++k) problem.guess.row(k) = controls.row(std::min(row + k, last));
@@ -130,10 +131,10 @@ class Replanner final : public Follower {
       AnswerNewest();
     }
     const Answer& answer = answers_.Receive();
-    const size_t row = RowAt(plan_->table, tracker_.elapsed());
-    if (answer.episode != episode_ || StrayState(answer.table, row, state, plan_->tracking_tolerance) >= 0)
+    const double elapsed = tracker_.elapsed();
+    if (answer.episode != episode_ || StrayState(answer.table, elapsed, state, plan_->tracking_tolerance) >= 0)
       return command;
-    ApplyRow(answer.table, row, state, plan_->control_min, plan_->control_max, control_);
+    ApplyTable(answer.table, elapsed, state, plan_->control_min, plan_->control_max, control_);
     return {.phase = command.phase, .control = control_, .replanned = true};
   }
 

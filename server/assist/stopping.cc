@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "planning/equations.h"
+#include "planning/guess.h"
 
 namespace understudy::assist {
 namespace {
@@ -17,6 +18,7 @@ constexpr double kDrawWeight = 0.01;
 constexpr double kDrawControlWeight = 0.1;  // Of that.
 constexpr double kSettleWeight = 100;
 constexpr double kSettledShare = 0.2;  // Of the follow-through.
+constexpr double kRateReserve = 0.1;   // The least share of a max_rate that is left to feedback.
 
 // The parameters are these, then three for each state, two for each control and two for each limit.
 enum Slot : uint8_t { kReserve, kSteps, kImpactStep, kSettleStep, kCostRate, kFirstSignal };
@@ -111,7 +113,10 @@ absl::StatusOr<Stopping> Stopping::Create(const FineModel& model, std::span<cons
   for (size_t i = 0; i < eq.u.size(); ++i, next += 2) {
     distance += kDrawControlWeight * square((eq.u[i] - next[0]) / next[1]);
     model::Signal& control = task.plant.controls[i];
-    if (const double range = control.max - control.min; std::isfinite(range)) {
+    // A control with a max_rate may begin at a limit, and could not leave it at once.
+    if (control.max_rate != model::kUnlimited) {
+      control.max_rate *= 1 - kRateReserve - parameters[kReserve];
+    } else if (const double range = control.max - control.min; std::isfinite(range)) {
       control.min += parameters[kReserve] * range;
       control.max -= parameters[kReserve] * range;
     }
@@ -132,6 +137,7 @@ absl::StatusOr<Stopping> Stopping::Create(const FineModel& model, std::span<cons
     next += 2;
   }
   stopping.problem = planning::ProblemFrom(task, model.problem().start);
+  stopping.problem.control_before = planning::Guesser(original).ControlBefore(model.problem());
   return stopping;
 }
 

@@ -20,11 +20,12 @@ Command Tracker::Follow(double time, std::span<const double> state) {
   }
   elapsed_ = time - *began_;
   const size_t row = RowAt(plan.table, elapsed_);
-  ApplyRow(plan.table, row, state, plan.control_min, plan.control_max, control_);
+  ApplyTable(plan.table, elapsed_, state, plan.control_min, plan.control_max, control_);
   Phase phase = elapsed_ + kTimeSlack < plan.impact_time ? Phase::kMoving : Phase::kStopping;
   if (row + 1 == plan.table.times.size()) phase = Phase::kFinished;
-  return {
-      .phase = phase, .control = control_, .stray_state = StrayState(plan.table, row, state, plan.tracking_tolerance)};
+  return {.phase = phase,
+          .control = control_,
+          .stray_state = StrayState(plan.table, elapsed_, state, plan.tracking_tolerance)};
 }
 
 const Follower::Fallback& Tracker::LastFallback() {
@@ -35,6 +36,9 @@ const Follower::Fallback& Tracker::LastFallback() {
        {&FeedbackTable::times, &FeedbackTable::states, &FeedbackTable::controls, &FeedbackTable::gains}) {
     const std::span rest = std::span(whole.*array).subspan((whole.*array).size() / rows * first);
     (fallback_.table.*array).assign(rest.begin(), rest.end());
+  }
+  for (size_t i = 0; began_ && i < plan_->start_tolerance.size(); ++i) {
+    fallback_.table.states[i] = Reference(whole, first, elapsed_, i);
   }
   for (double& time : fallback_.table.times) time = std::max(0.0, time - elapsed_);
   fallback_.rest_time = began_ ? fallback_.table.times.back() : 0;

@@ -121,7 +121,7 @@ FeedbackTable TrackingTable(FineModel& model, const Scales& scales, const planni
 
   const size_t rows = last + 1;
   FeedbackTable table{std::vector<double>(rows), std::vector<double>(rows * n), std::vector<double>(rows * m),
-                      std::vector<double>(rows * m * n)};
+                      std::vector<double>(rows * m * n), /*interpolated=*/true};
   Matrix value = Matrix::Zero(model.n(), model.n());
   for (Eigen::Index k = last; k >= 0; --k) {
     const Vector x = k == last ? rest.state : Vector(plan.states.row(k));
@@ -146,11 +146,14 @@ FeedbackTable TrackingTable(FineModel& model, const Scales& scales, const planni
 
 FeedbackTable Thinned(const FeedbackTable& table, size_t stride) {
   const size_t rows = table.times.size();
-  FeedbackTable thinned;
+  const size_t n = table.states.size() / rows;
+  FeedbackTable thinned{.interpolated = true};
   for (size_t first = 0; first < rows;) {
     const size_t count = std::clamp<size_t>(rows - 1 - first, 1, stride);
     thinned.times.push_back(table.times[first]);
-    for (const auto array : {&FeedbackTable::states, &FeedbackTable::controls, &FeedbackTable::gains}) {
+    thinned.states.insert(thinned.states.end(), table.states.data() + (first * n),
+                          table.states.data() + ((first + 1) * n));
+    for (const auto array : {&FeedbackTable::controls, &FeedbackTable::gains}) {
       const size_t width = (table.*array).size() / rows;
       for (size_t i = 0; i < width; ++i) {
         double sum = 0;

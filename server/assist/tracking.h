@@ -31,7 +31,7 @@ RestPoint NearestRest(FineModel& model, const Scales& scales, const Vector& stat
 FeedbackTable TrackingTable(FineModel& model, const Scales& scales, const planning::Plan& plan, const RestPoint& rest,
                             double stiffness);
 
-// Every `stride` rows but the last averaged into one.
+// Every `stride` rows but the last made one, with the first's state and their mean control and gains.
 FeedbackTable Thinned(const FeedbackTable& table, size_t stride);
 
 }  // namespace understudy::assist

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "assist/table_law.h"
+#include "model/signals.h"
 
 namespace understudy::assist {
 namespace {
@@ -22,12 +23,22 @@ struct Run {
   double change_time = model::kUnlimited;
   std::vector<double> pending;
   std::vector<double> late_state;
+  std::vector<double> commanded;  // Last.
+  // Empty if the run sees its state.
+  Vector estimate;
+  Matrix covariance;
 };
 
 class Simulation {
  public:
   Simulation(FineModel& model, const ExecutablePlan& plan, const Trial& trial)
-      : model_(model), plan_(plan), trial_(trial), state_(model.n()), control_(model.m()) {
+      : model_(model),
+        plan_(plan),
+        trial_(trial),
+        state_(model.n()),
+        control_(model.m()),
+        seen_(model.n()),
+        readings_(model.task().plant.measurements.size()) {
     verdict_.least.assign(model.n(), model::kUnlimited);
     verdict_.most.assign(model.n(), -model::kUnlimited);
     verdict_.deviation.assign(model.n(), 0);
@@ -69,7 +80,11 @@ class Simulation {
       const int longest = static_cast<int>(std::lround(trial_.period / model_.dt() * kSubsteps));
       run.period = std::array{longest, 1, longest, longest - 1}[index % 4];
       run.delayed = Sign(lane) > 0;
-      run.noisy = !task.plant.noise.empty() && Sign(lane) > 0;
+      run.noisy = (!task.plant.noise.empty() || trial_.estimator != nullptr) && Sign(lane) > 0;
+      if (trial_.estimator != nullptr && index % 7 != 0) {
+        run.estimate = trial_.start;
+        run.covariance = (Vector::Map(plan_.start_tolerance.data(), start.size()) / 2).cwiseAbs2().asDiagonal();
+      }
       if (trial_.fallback != nullptr && index % 3 != 0) {
         run.change_time =
             std::lerp(trial_.table.times[trial_.first_row], trial_.table.times.back(), (index - 1.0) / trial_.runs);
@@ -79,6 +94,8 @@ class Simulation {
     model_.state.Set(0, 0, lane, {start.data(), state_.size()});
     const auto planned = std::span(trial_.table.controls).subspan(trial_.first_row * control_.size(), control_.size());
     run.pending.assign(planned.begin(), planned.end());
+    run.commanded = run.pending;
+    model_.control.Set(0, 0, lane, planned);
   }
 
   void RunLanes(bool with_exact) {
@@ -90,7 +107,7 @@ class Simulation {
       const double time = static_cast<double>(k) * substep;
       for (int lane = 0; lane < runs_.size(); ++lane) {
         model_.state.Get(0, 0, lane, state_);
-        if ((k - first) % runs_[lane].period == 0) Tick(lane, time);
+        if ((k - first) % runs_[lane].period == 0) Tick(lane, time, k > first);
         if (k == kHoldLengths * length) runs_[lane].late_state = state_;
         Observe(lane, time);
       }
@@ -106,16 +123,41 @@ class Simulation {
     }
   }
 
-  void Tick(int lane, double time) {
+  double Interval(const Run& run) const { return run.period * model_.dt() / kSubsteps; }
+
+  // One estimator serves all the runs in turn.
+  void Estimate(int lane, double time, bool moved) {
     Run& run = runs_[lane];
+    estimation::Estimator& estimator = *trial_.estimator;
+    model_.control.Get(0, 0, lane, control_);
+    estimator.plant().At(time, state_, control_);
+    for (int i = 0; i < readings_.size(); ++i) {
+      const double noise = run.noisy ? model_.task().plant.measurements[i].noise * normal_[lane](random_[lane]) : 0;
+      readings_[i] = estimator.plant().readings[i] + noise;
+    }
+    estimator.Resume(run.estimate, run.covariance);
+    if (moved) estimator.Predict(time - Interval(run), Interval(run), control_);
+    estimator.Correct(time, readings_, control_);
+    run.estimate = estimator.state;
+    run.covariance = estimator.covariance;
+    std::ranges::copy(run.estimate, seen_.begin());
+  }
+
+  void Tick(int lane, double time, bool moved) {
+    Run& run = runs_[lane];
+    seen_ = state_;
+    if (run.estimate.size() > 0) Estimate(lane, time, moved);
     const FeedbackTable& table = time < run.change_time ? trial_.table : *trial_.fallback;
-    const size_t row = RowAt(table, time);
-    ApplyRow(table, row, state_, plan_.control_min, plan_.control_max, control_);
+    ApplyTable(table, time, seen_, plan_.control_min, plan_.control_max, control_);
+    for (size_t i = 0; i < control_.size(); ++i) {
+      control_[i] = model::Slew(model_.task().plant.controls[i], control_[i], run.commanded[i], Interval(run));
+    }
+    run.commanded = control_;
     if (run.delayed) control_.swap(run.pending);
     model_.control.Set(0, 0, lane, control_);
-    const std::span<const double> planned = StateAt(table, row);
+    const size_t row = RowAt(table, time);
     for (size_t i = 0; i < state_.size(); ++i) {
-      verdict_.deviation[i] = std::max(verdict_.deviation[i], std::abs(state_[i] - planned[i]));
+      verdict_.deviation[i] = std::max(verdict_.deviation[i], std::abs(seen_[i] - Reference(table, row, time, i)));
     }
   }
 
@@ -156,6 +198,8 @@ class Simulation {
   std::array<std::normal_distribution<double>, symbolic::kMaxLanes> normal_;
   std::vector<double> state_;
   std::vector<double> control_;
+  std::vector<double> seen_;
+  std::vector<double> readings_;
   Verdict verdict_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "assist/executable.h"
 #include "assist/fine_model.h"
+#include "estimation/estimator.h"
 
 namespace understudy::assist {
 
@@ -19,6 +20,8 @@ struct Trial {
   Vector start;       // At the time of that row.
   double period = 0;  // The longest between ticks, and the longest delay.
   int runs = 64;
+  // If set, most runs have only the plant's measurements, and steer by what this makes of them.
+  estimation::Estimator* estimator = nullptr;
 };
 
 struct Verdict {
@@ -29,7 +32,7 @@ struct Verdict {
   // For each state, over all runs.
   std::vector<double> least;
   std::vector<double> most;
-  std::vector<double> deviation;  // From the row in force.
+  std::vector<double> deviation;  // From the table, as the robot sees it.
 };
 
 // `plan` gives the control limits and the tolerance of the start. A plant is at rest once, late in the hold after the

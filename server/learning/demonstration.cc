@@ -31,8 +31,10 @@ std::vector<Channel> ChooseChannels(const model::Plant& plant, std::span<const P
   }
   symbolic::Exprs controls;
   for (const model::Signal& control : plant.controls) controls.push_back(control.symbol);
-  for (int i = 0; with_outputs && i < plant.outputs.size(); ++i) {
-    if (std::ranges::any_of(trials, [&](const auto& trial) { return trial.outputs.has(i); }) &&
+  for (int i = 0; i < plant.outputs.size(); ++i) {
+    if (!with_outputs && std::ranges::count(plant.measurements, plant.outputs[i].name, &model::Measurement::name) == 0)
+      continue;
+    if (std::ranges::any_of(trials, [&](const auto& trial) { return trial.outputs.origins[i] == Origin::kMeasured; }) &&
         !symbolic::DependsOn({&plant.outputs[i].value, 1}, controls)[0]) {
       channels.push_back({plant.outputs[i].name, "", true, i});
     }

@@ -14,7 +14,8 @@
 
 namespace understudy::learning {
 
-// A recorded signal that plans are compared with: a measured state or, where states are missing, an output.
+// A recorded signal that plans are compared with: a measured state, or an output that is one of the plant's
+// measurements or stands in for missing states.
 struct Channel {
   std::string name;
   std::string unit;

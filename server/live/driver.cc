@@ -31,6 +31,7 @@ constexpr double kUnsteadyFor = 1;
 constexpr double kSettlingPeriods = 25;
 // Seconds a second by which a link's least delay is believed to grow.
 constexpr double kFloorRise = 0.05;
+constexpr double kLongestLag = 1;  // Seconds.
 
 bool AreFinite(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
@@ -63,6 +64,7 @@ Driver::Driver(Parts parts, Metrics& metrics)
   table.mutable_states()->Reserve(rows * n);
   table.mutable_controls()->Reserve(rows * m);
   table.mutable_gains()->Reserve(rows * m * n);
+  parts_.senses.Reserve(*reply_.mutable_answer());
   fallback_ = idle_;
   metrics_.streams().Increment();
 }
@@ -90,21 +92,27 @@ const v1::DriveReply& Driver::Answer(const v1::Tick& message) {
   const bool filtered = parts_.filter && !parts_.arbiter;
   metrics_.CountAnswer(answer, filtered);
   parts_.vitals->Note(message, answer, filtered);
-  if (parts_.recorder && !checked.rejected) {
-    parts_.recorder->Add(message, checked.tick, intake_.ControlOf(message.applied()), &answer);
-  }
+  if (!checked.rejected) Record(message, checked.tick, &answer);
   return reply_;
 }
 
 void Driver::Skip(const v1::Tick& message) {
   const Intake::Checked checked = Receive(message);
   metrics_.CountSuperseded();
-  if (parts_.recorder && !checked.rejected) {
-    parts_.recorder->Add(message, checked.tick, intake_.ControlOf(message.applied()), nullptr);
-  }
+  if (!checked.rejected) Record(message, checked.tick, nullptr);
+}
+
+void Driver::Record(const v1::Tick& message, simulation::Tick tick, const v1::Answer* answer) {
+  tick.state = parts_.senses.record();
+  if (parts_.recorder) parts_.recorder->Add(message, tick, intake_.ControlOf(message.applied()), answer);
 }
 
 v1::EpisodeEnded Driver::EndEpisode(const v1::EndEpisode& end) {
+  simulation::Tick last{.time = end.time(), .state = Span(end.state())};
+  const bool sensed = intake_.IsSensed(last.state) && parts_.senses.Follows(last.time) &&
+                      Sense(end.applied(), last) == v1::Answer::NO_FAULT;
+  const std::span<const double> state = sensed ? parts_.senses.record() : std::span<const double>();
+  parts_.senses.NewEpisode();
   intake_.NewEpisode();
   Forget();
   if (parts_.follower) parts_.follower->Reset();
@@ -113,7 +121,7 @@ v1::EpisodeEnded Driver::EndEpisode(const v1::EndEpisode& end) {
   followed_at_.reset();
   plan_given_up_ = false;
   fallback_ = idle_;
-  return parts_.recorder ? parts_.recorder->End(end, intake_.ControlOf(end.applied())) : v1::EpisodeEnded();
+  return parts_.recorder ? parts_.recorder->End(end, intake_.ControlOf(end.applied()), state) : v1::EpisodeEnded();
 }
 
 Intake::Checked Driver::Receive(const v1::Tick& message) {
@@ -122,10 +130,19 @@ Intake::Checked Driver::Receive(const v1::Tick& message) {
   }
   // Without a filter, the rest of a plan that has begun is the only way to stop.
   if (message.stop() && (parts_.filter || !followed_at_)) plan_given_up_ = true;
-  Intake::Checked checked = intake_.Check(message);
+  Intake::Checked checked = intake_.Check(message, given_);
+  if (const auto fault = checked.rejected ? v1::Answer::NO_FAULT : Sense(message.applied(), checked.tick)) {
+    return {.fault = fault, .rejected = true};
+  }
   if (!checked.rejected) AllowForAnswersOnTheirWay(message, checked.tick);
   if (!checked.rejected && !parts_.follower) intake_.TakeInput(Span(message.input()), checked);
   return checked;
+}
+
+v1::Answer::Fault Driver::Sense(const v1::Applied& applied, simulation::Tick& tick) {
+  const std::span<const double> control = intake_.ControlOf(applied);
+  const double lag = applied.lag() > 0 ? std::min(applied.lag(), kLongestLag) : 0;
+  return parts_.senses.Take(tick, control.empty() ? given_ : control, lag);
 }
 
 // On a link slower than a period, a robot that reports its fallback may yet take up answers that are on their way.
@@ -156,12 +173,21 @@ void Driver::Follow(Intake::Checked& checked, v1::Answer& answer) {
     checked.Note(v1::Answer::TOO_SLOW);
     if (!followed_at_) return;
   }
+  if (!followed_at_) {
+    parts_.senses.Unwind();
+    if (!parts_.senses.AtStart() || !intake_.CanReach(parts_.first_control, parts_.longest_period * kRounding)) {
+      return checked.Note(v1::Answer::NOT_AT_START);
+    }
+  }
   const assist::Command command = parts_.follower->Follow(time, checked.tick.state);
   answer.set_phase(static_cast<v1::Answer::Phase>(command.phase));
   if (command.phase == assist::Phase::kRefused) return checked.Note(v1::Answer::NOT_AT_START);
   followed_at_ = time;
   if (command.stray_state >= 0) checked.Note(v1::Answer::OFF_PLAN);
+  // A plan was verified with its commands held to their max_rate, so that is no fault.
+  const v1::Answer::Fault fault = checked.fault;
   intake_.TakeInput(command.control, checked);
+  if (checked.fault == v1::Answer::INPUT_CLIPPED) checked.fault = fault;
 }
 
 bool Driver::Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& answer) {
@@ -227,6 +253,7 @@ bool Driver::Finish(const assist::FeedbackTable& fallback, double rest_time, v1:
   }
   for (int i = 0; i < given_.size(); ++i) answer.set_control(i, intake_.Clip(i, answer.control(i)));
   wire::CopyToWire(fallback, *answer.mutable_fallback());
+  parts_.senses.Describe(fallback, answer);
   answer.set_rest_time(rest_time);
   fallback_.times = fallback.times;
   fallback_.controls = fallback.controls;

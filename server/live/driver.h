@@ -11,6 +11,7 @@
 #include "live/metrics.h"
 #include "live/recorder.h"
 #include "live/roster.h"
+#include "live/senses.h"
 #include "understudy/v1/control.pb.h"
 
 namespace understudy::live {
@@ -25,13 +26,15 @@ class Driver {
   struct Parts {
     v1::StreamOpened opened;
     OwnObstacles own_obstacles;
+    Senses senses;
     std::unique_ptr<assist::Filter> filter;
     double least_delay = 0;  // To allow for, even if a tick states less.
     // For another method than the filter, which then only supplies the fallback and acts when there is no input.
     std::unique_ptr<simulation::Arbiter> arbiter;
     bool unassisted = false;  // Whether that method is `none`.
     std::unique_ptr<assist::Follower> follower;
-    double longest_period = 0;  // For which its plan was verified.
+    double longest_period = 0;          // For which its plan was verified.
+    std::vector<double> first_control;  // Of its plan.
     int most_fallback_rows = assist::kMaxFallbackRows;
     std::unique_ptr<Recorder> recorder;
     std::shared_ptr<Vitals> vitals;
@@ -51,6 +54,8 @@ class Driver {
 
  private:
   Intake::Checked Receive(const v1::Tick& message);
+  v1::Answer::Fault Sense(const v1::Applied& applied, simulation::Tick& tick);
+  void Record(const v1::Tick& message, simulation::Tick tick, const v1::Answer* answer);
   void AllowForAnswersOnTheirWay(const v1::Tick& message, simulation::Tick& tick);
   void Follow(Intake::Checked& checked, v1::Answer& answer);
   // These return false if they could compute no control.

@@ -38,7 +38,9 @@ void EpisodeWriter::Add(const RecordedTick& tick) {
 v1::EpisodeEnded EpisodeWriter::End(const RecordedTick& last, const std::string& outcome) {
   if (waiting_) {
     if (AddWaiting(last) && !last.state.empty()) {
-      rows_->Add({.time = last.head.time, .state = last.state});
+      const size_t states = scene_.plant.states.size();
+      const std::span sensed(last.state);
+      rows_->Add({.time = last.head.time, .state = sensed.first(states), .readings = sensed.subspan(states)});
       ++unstored_;
     }
     rows_->EndEpisode(outcome);
@@ -63,15 +65,18 @@ bool EpisodeWriter::AddWaiting(const RecordedTick& next) {
   const std::array<double, 4> further = {
       unbroken ? static_cast<double>(next.head.applied_source == v1::Applied::FALLBACK) : recording::kMissing,
       static_cast<double>(head.fault), head.delay, head.decision_seconds};
+  const size_t states = scene_.plant.states.size();
+  const std::span sensed(waiting_->state);
   rows_->Add({.time = head.time,
-              .state = waiting_->state,
+              .state = sensed.first(states),
               .applied = unbroken ? next.applied_before : std::span<const double>(),
               .asked = waiting_->asked,
               .obstacles = waiting_->obstacles,
               .reason = head.reason < 0 ? "superseded" : NameOf(static_cast<simulation::Reason>(head.reason)),
               .clearance = head.clearance,
               .certified = head.certified,
-              .further = further});
+              .further = further,
+              .readings = sensed.subspan(states)});
   ++unstored_;
   return unbroken;
 }

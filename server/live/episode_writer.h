@@ -29,7 +29,7 @@ struct TickHead {
 
 struct RecordedTick {
   TickHead head;
-  std::vector<double> state;
+  std::vector<double> state;  // If it is an estimate, followed by its readings.
   std::vector<double> asked;
   std::vector<double> applied_before;  // Since the tick before; empty if that is not known.
   std::vector<simulation::Obstacle> obstacles;

@@ -4,13 +4,16 @@
 #include <cmath>
 #include <utility>
 
+#include "model/signals.h"
+
 namespace understudy::live {
 namespace {
 
 using v1::Answer;
 
 constexpr double kLargestNumber = 1e12;
-constexpr double kLongestDelay = 1;  // Seconds.
+constexpr double kLongestDelay = 1;   // Seconds.
+constexpr double kPeriodsToMove = 2;  // A pause does not let a control with a max_rate jump.
 
 bool IsNumber(double value) { return std::abs(value) <= kLargestNumber; }
 
@@ -23,17 +26,26 @@ bool AreNumbers(std::span<const double> values, size_t count) {
 Intake::Intake(const v1::StreamOpened& shape, OwnObstacles own)
     : states_(shape.states().size()),
       dimensions_(shape.dimensions()),
+      measurements_(shape.measurements().size()),
+      period_(1 / shape.rate()),
       own_(std::move(own)),
+      last_(shape.controls().size()),
       input_(shape.controls().size()) {
   for (const v1::Column& control : shape.controls()) {
-    min_.push_back(control.has_min() ? control.min() : -HUGE_VAL);
-    max_.push_back(control.has_max() ? control.max() : HUGE_VAL);
+    controls_.push_back({.min = control.has_min() ? control.min() : -HUGE_VAL,
+                         .max = control.has_max() ? control.max() : HUGE_VAL,
+                         .max_rate = control.has_max_rate() ? control.max_rate() : HUGE_VAL});
   }
   obstacles_.reserve(simulation::kMaxObstacles);
 }
 
-Intake::Checked Intake::Check(const v1::Tick& message) {
+Intake::Checked Intake::Check(const v1::Tick& message, std::span<const double> given) {
+  const auto applied =
+      message.applied().source() == v1::Applied::ANSWER ? std::span<const double>() : ControlOf(message.applied());
+  std::ranges::copy(applied.empty() ? given : applied, last_.begin());
+  interval_ = period_;
   if (const Answer::Fault fault = Rejection(message); fault != Answer::NO_FAULT) return {fault, true};
+  if (times_) interval_ = std::min(message.time() - times_->last, kPeriodsToMove * period_);
   times_ = {.first = times_ ? times_->first : message.time(), .last = message.time()};
   Checked checked;
   if (!message.sees_obstacles()) {
@@ -42,8 +54,14 @@ Intake::Checked Intake::Check(const v1::Tick& message) {
   }
   checked.tick = {
       .time = message.time(), .state = Span(message.state()), .obstacles = obstacles_, .delay = message.delay()};
-  if (message.applied().source() != v1::Applied::ANSWER) checked.tick.applied = ControlOf(message.applied());
+  checked.tick.applied = applied;
   return checked;
+}
+
+bool Intake::IsSensed(std::span<const double> values) const {
+  if (measurements_ == 0) return AreNumbers(values, states_);
+  return values.size() == measurements_ && std::ranges::any_of(values, IsNumber) &&
+         std::ranges::all_of(values, [](double value) { return IsNumber(value) || std::isnan(value); });
 }
 
 Answer::Fault Intake::Rejection(const v1::Tick& message) {
@@ -51,7 +69,7 @@ Answer::Fault Intake::Rejection(const v1::Tick& message) {
   sequence_ = message.sequence();
   if (!IsNumber(message.time()) || !(message.delay() >= 0 && message.delay() <= kLongestDelay)) return Answer::BAD_TIME;
   if (times_ && message.time() <= times_->last) return Answer::STALE;
-  if (!AreNumbers(Span(message.state()), states_)) return Answer::BAD_STATE;
+  if (!IsSensed(Span(message.state()))) return Answer::BAD_STATE;
   return ReadObstacles(message) ? Answer::NO_FAULT : Answer::BAD_OBSTACLES;
 }
 
@@ -84,6 +102,16 @@ std::span<const double> Intake::ControlOf(const v1::Applied& applied) const {
   return AreNumbers(Span(applied.control()), input_.size()) ? Span(applied.control()) : std::span<const double>();
 }
 
-double Intake::Clip(int control, double value) const { return std::clamp(value, min_[control], max_[control]); }
+double Intake::Clip(int control, double value) const {
+  const model::Signal& signal = controls_[control];
+  return std::clamp(model::Slew(signal, value, last_[control], interval_), signal.min, signal.max);
+}
+
+bool Intake::CanReach(std::span<const double> controls, double seconds) const {
+  for (size_t i = 0; i < controls.size(); ++i) {
+    if (model::Slew(controls_[i], controls[i], last_[i], seconds) != controls[i]) return false;
+  }
+  return true;
+}
 
 }  // namespace understudy::live

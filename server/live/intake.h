@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "live/own_obstacles.h"
+#include "model/plant.h"
 #include "simulation/arbiter.h"
 #include "understudy/v1/control.pb.h"
 
@@ -34,12 +35,18 @@ class Intake {
 
   Intake(const v1::StreamOpened& shape, OwnObstacles own);
 
-  Checked Check(const v1::Tick& message);
+  // `given` is the last answer's control. The tick's state is as the robot sent it, and so may be measurements.
+  Checked Check(const v1::Tick& message, std::span<const double> given);
+  // Whether it is a state, or else the measurements, as this stream's ticks carry.
+  bool IsSensed(std::span<const double> values) const;
   // Sets the input, unless it is unusable, and notes any fault.
   void TakeInput(std::span<const double> input, Checked& checked);
   // Empty if it is not known.
   std::span<const double> ControlOf(const v1::Applied& applied) const;
+  // To the control's limits, and to what its max_rate lets it reach in the last tick.
   double Clip(int control, double value) const;
+  // Whether the controls can reach these in so many seconds.
+  bool CanReach(std::span<const double> controls, double seconds) const;
 
   void NewEpisode() { times_.reset(); }
 
@@ -54,12 +61,15 @@ class Intake {
 
   size_t states_;
   size_t dimensions_;
-  std::vector<double> min_;
-  std::vector<double> max_;
+  size_t measurements_;
+  double period_;
+  std::vector<model::Signal> controls_;
   OwnObstacles own_;
 
   uint64_t sequence_ = 0;
   std::optional<Times> times_;  // Of this episode's ticks that were not rejected.
+  std::vector<double> last_;    // The control before the last tick,
+  double interval_ = 0;         // and the time that it has to move on.
   std::vector<double> input_;
   std::vector<simulation::Obstacle> obstacles_;
 };

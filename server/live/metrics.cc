@@ -35,6 +35,7 @@ Metrics::Metrics(prometheus::Registry& registry)
                      .Add({}, std::vector<double>(kBuckets.begin(), kBuckets.end()))) {
   auto& faults = Counters(registry, "understudy_tick_faults_total", "Answered ticks that had a fault, by fault.");
   for (int fault = v1::Answer::NO_FAULT + 1; fault < faults_.size(); ++fault) {
+    if (!v1::Answer::Fault_IsValid(fault)) continue;
     faults_[fault] = &faults.Add({{"fault", absl::AsciiStrToLower(v1::Answer::Fault_Name(fault))}});
   }
 }

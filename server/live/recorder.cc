@@ -3,7 +3,6 @@
 #include <array>
 #include <utility>
 
-#include "live/intake.h"
 #include "wire/common.h"
 
 namespace understudy::live {
@@ -28,8 +27,10 @@ void Pack(std::span<const T> items, std::vector<char>& bytes) {
 }  // namespace
 
 Recorder::Recorder(EpisodeWriter writer, const v1::StreamOpened& shape, Metrics& metrics)
-    : states_(shape.states().size()), metrics_(metrics), writer_(std::move(writer)), queue_(kQueueBytes) {
-  packed_.reserve(sizeof(Header) + (states_ + size_t{2} * shape.controls().size()) * sizeof(double) +
+    : metrics_(metrics), writer_(std::move(writer)), queue_(kQueueBytes) {
+  packed_.reserve(sizeof(Header) +
+                  (shape.states().size() + shape.measurements().size() + size_t{2} * shape.controls().size()) *
+                      sizeof(double) +
                   simulation::kMaxObstacles * sizeof(simulation::Obstacle));
   thread_ = std::thread(&Recorder::Run, this);
 }
@@ -37,7 +38,7 @@ Recorder::Recorder(EpisodeWriter writer, const v1::StreamOpened& shape, Metrics&
 Recorder::~Recorder() {
   v1::EndEpisode end;
   end.set_outcome("interrupted");
-  End(end, {});
+  End(end, {}, {});
   {
     const absl::MutexLock lock(&mutex_);
     closing_ = true;
@@ -72,11 +73,12 @@ void Recorder::Add(const v1::Tick& message, const simulation::Tick& tick, std::s
   }
 }
 
-v1::EpisodeEnded Recorder::End(const v1::EndEpisode& end, std::span<const double> applied) {
+v1::EpisodeEnded Recorder::End(const v1::EndEpisode& end, std::span<const double> applied,
+                               std::span<const double> state) {
   Ending ending{.outcome = end.outcome().empty() ? "ended" : wire::Abridged(end.outcome(), kLongestOutcome)};
   ending.last.head = {.sequence = sequence_ + 1, .time = end.time(), .applied_source = end.applied().source()};
   ending.last.applied_before.assign(applied.begin(), applied.end());
-  if (AreNumbers(Span(end.state()), states_)) ending.last.state.assign(end.state().begin(), end.state().end());
+  ending.last.state.assign(state.begin(), state.end());
 
   const absl::MutexLock lock(&mutex_);
   ending_ = std::move(ending);

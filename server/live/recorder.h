@@ -23,10 +23,11 @@ class Recorder {
   ~Recorder();
 
   // Never allocates, locks or waits. `applied` is empty if it is not known, and `answer` null if there was none.
+  // A state that is an estimate is followed by its readings.
   void Add(const v1::Tick& message, const simulation::Tick& tick, std::span<const double> applied,
            const v1::Answer* answer);
-  // Returns once the episode is on the disk.
-  v1::EpisodeEnded End(const v1::EndEpisode& end, std::span<const double> applied);
+  // Returns once the episode is on the disk. `state` is where it ended, or empty.
+  v1::EpisodeEnded End(const v1::EndEpisode& end, std::span<const double> applied, std::span<const double> state);
 
  private:
   struct Ending {
@@ -37,7 +38,6 @@ class Recorder {
   void Run();
   bool Pop(RecordedTick& tick);
 
-  const size_t states_;
   Metrics& metrics_;
   EpisodeWriter writer_;  // For the thread.
   boost::lockfree::spsc_queue<char> queue_;

@@ -62,6 +62,10 @@ absl::Status CheckFit(const jobs::StoredExecutable& stored, const model::Scene& 
                                                   "plan's, '{}'",
                                                   scene.plant.name, plant.name));
   }
+  const auto rate = &model::Signal::max_rate;
+  if (!std::ranges::equal(scene.plant.controls, plant.controls, std::greater_equal(), rate, rate)) {
+    return BadInput({.key = "scene"}, "its plant has a lower max_rate than the plan was made for");
+  }
   if (scene.rate * stored.plan->longest_period * kRounding < 1) {
     return BadInput({.key = "scene"}, fmt::format("it ticks at {} Hz, but the plan was only verified from {:.4g} Hz",
                                                   scene.rate, 1 / stored.plan->longest_period));
@@ -72,6 +76,8 @@ absl::Status CheckFit(const jobs::StoredExecutable& stored, const model::Scene& 
 absl::Status AddFollower(const v1::OpenStream& request, const jobs::StoredExecutable& stored,
                          const std::filesystem::path& kernel_cache, Driver::Parts& parts) {
   parts.longest_period = stored.plan->longest_period;
+  parts.first_control.assign(stored.plan->table.controls.data(),
+                             stored.plan->table.controls.data() + stored.plan->control_min.size());
   parts.most_fallback_rows = std::max(parts.most_fallback_rows, static_cast<int>(stored.plan->fallback.times.size()));
   if (request.run().replan_budget() == 0) {
     parts.follower = assist::MakeTracker(stored.plan);
@@ -145,6 +151,8 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
                                                                 .plant_text = stored->plant.file().content()};
   if (!scene.ok()) return scene.status();
   v1::StreamOpened& opened = parts.opened;
+  Senses::Options sensing{.measured = !request.full_state() && !scene->plant.measurements.empty(),
+                          .plan = stored ? stored->plan.get() : nullptr};
   if (request.has_scene()) {
     if (absl::Status status = stored ? CheckFit(*stored, *scene) : absl::OkStatus(); !status.ok()) return status;
     const absl::StatusOr<v1::Registration> registration = jobs::Register(queue_, pinned, owner, keep_waiting);
@@ -152,6 +160,7 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
     if (absl::Status status = AddArbiters(request, *scene, registration->time_scale(), parts); !status.ok()) {
       return status;
     }
+    sensing.time_scale = registration->time_scale();
     pinned.clear_file();
     pinned.mutable_plant()->clear_file();
     *opened.mutable_scene() = pinned;
@@ -161,6 +170,11 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
   if (stored) {
     if (absl::Status status = AddFollower(request, *stored, kernel_cache_, parts); !status.ok()) return status;
   }
+  sensing.most_fallback_rows = parts.most_fallback_rows;
+  absl::StatusOr<Senses> senses = Senses::Create(*scene, sensing, {.cache_folder = kernel_cache_});
+  if (!senses.ok()) return senses.status();
+  parts.senses = *std::move(senses);
+  if (sensing.measured) *opened.mutable_measurements() = wire::Columns(scene->plant.measurements);
   parts.least_delay = request.lockstep() ? 0 : scene->delay;
   parts.own_obstacles = OwnObstacles(*scene);
   *opened.mutable_states() = wire::Columns(scene->plant.states);

@@ -1,5 +1,6 @@
 #include "planning/equations.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "symbolic/matrix.h"
@@ -46,7 +47,8 @@ Equations::Equations(const model::Task& task, symbolic::Graph& graph)
 
 std::string Equations::Identity(const model::Task& task) {
   const model::Plant& plant = task.plant;
-  Exprs all = {static_cast<double>(task.integrator), static_cast<double>(plant.parameters.size())};
+  Exprs all = {static_cast<double>(task.integrator), static_cast<double>(plant.parameters.size()),
+               1.0 * task.held_states};
   const auto add = [&](const Exprs& group) {
     all.emplace_back(static_cast<double>(group.size()));
     all.insert(all.end(), group.begin(), group.end());
@@ -54,6 +56,7 @@ std::string Equations::Identity(const model::Task& task) {
   for (const auto* signals : {&plant.states, &plant.controls}) {
     add(Each(*signals, &model::Signal::min));
     add(Each(*signals, &model::Signal::max));
+    add(Each(*signals, &model::Signal::max_rate));
   }
   for (const Exprs& group :
        {Values(plant.dynamics), Values(plant.outputs), Running(task), Final(task), Values(task.constraints)}) {
@@ -86,9 +89,13 @@ Exprs Equations::Rates(const Exprs& state, const Exprs& control, Expr time) cons
 Exprs Equations::Next(const Exprs& state, const Exprs& control) const {
   const Exprs k1 = Rates(state, control, t);
   if (task.integrator == model::Integrator::kEuler) return AddScaled(state, dt, k1);
-  const Exprs k2 = Rates(AddScaled(state, dt / 2, k1), control, t + dt / 2);
-  const Exprs k3 = Rates(AddScaled(state, dt / 2, k2), control, t + dt / 2);
-  const Exprs k4 = Rates(AddScaled(state, dt, k3), control, t + dt);
+  const auto stage = [&](Expr seconds, Exprs slopes) {
+    std::ranges::fill(std::span(slopes).last(task.held_states), 0);
+    return Rates(AddScaled(state, seconds, slopes), control, t + seconds);
+  };
+  const Exprs k2 = stage(dt / 2, k1);
+  const Exprs k3 = stage(dt / 2, k2);
+  const Exprs k4 = stage(dt, k3);
   return AddScaled(AddScaled(state, dt / 6, AddScaled(k1, 2, AddScaled(k2, 1, k3))), dt / 6, k4);
 }
 

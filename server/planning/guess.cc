@@ -76,4 +76,10 @@ const Matrix& Guesser::Controls(const Problem& problem, Attempt attempt) {
   return controls_;
 }
 
+Vector Guesser::ControlBefore(const Problem& problem) {
+  if (problem.control_before.size() > 0) return problem.control_before;
+  const Problem cold{.start = problem.start, .parameters = problem.parameters, .duration = problem.duration};
+  return Controls(cold, Attempt::kAsGiven).row(0);
+}
+
 }  // namespace understudy::planning

@@ -22,6 +22,8 @@ class Guesser {
 
   // Within the limits. Valid until the next call.
   const Matrix& Controls(const Problem& problem, Attempt attempt);
+  // The problem's own, or else the plant's first guess at the start, within the limits.
+  Vector ControlBefore(const Problem& problem);
 
  private:
   void FillFromPlant(const Problem& problem);

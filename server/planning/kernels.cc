@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "planning/node_cost.h"
+#include "planning/rate_limits.h"
 #include "planning/riccati.h"
 #include "symbolic/derivatives.h"
 #include "symbolic/traverse.h"
@@ -263,7 +264,7 @@ class Tracer {
 absl::StatusOr<std::shared_ptr<const symbolic::Program>> CompileIlqg(const model::Task& task,
                                                                      symbolic::Compiler& compiler) {
   return compiler.Compile("ilqg" + Equations::Identity(task),
-                          [&](symbolic::Graph& graph) { return Tracer(task, graph).Trace(); });
+                          [&](symbolic::Graph& graph) { return Tracer(WithRatesAsControls(task), graph).Trace(); });
 }
 
 }  // namespace understudy::planning

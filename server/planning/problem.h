@@ -15,6 +15,8 @@ struct Problem {
   Vector weights;     // One for each cost term.
   Vector parameters;  // One for each of the plant's.
   double duration = 0;
+  // What acts until the plan begins, from which a control with a max_rate must move. Empty for the plant's `initial`.
+  Vector control_before;
   Matrix guess;  // `steps` rows of controls, or empty for the plant's own first guess.
   // Optional states that go with the guess, one row a node; they need not obey the dynamics. The first roll-out is then
   // steered by feedback about them, which keeps an unstable plant, or a rough guess, in their neighbourhood.

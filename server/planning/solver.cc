@@ -231,10 +231,25 @@ class Solver::Batch {
 };
 
 Solver::Solver(std::shared_ptr<const symbolic::Program> program, const model::Task& task)
-    : passes_(std::move(program), task), guesser_(task), steps_(task.steps), noisy_(!task.plant.noise.empty()) {}
+    : Solver(std::move(program), task, WithRatesAsControls(task)) {}
+
+Solver::Solver(std::shared_ptr<const symbolic::Program> program, const model::Task& task, const model::Task& lifted)
+    : passes_(std::move(program), lifted), guesser_(lifted), steps_(task.steps), noisy_(!task.plant.noise.empty()) {
+  if (lifted.held_states > 0) rate_limits_.emplace(task);
+}
 
 absl::StatusOr<std::vector<Plan>> Solver::Solve(std::span<const Problem> problems, const PlanOptions& options,
                                                 const Observer& observer) {
+  if (!rate_limits_) return SolveLifted(problems, options, observer);
+  std::vector<Problem> lifted;
+  for (const Problem& problem : problems) lifted.push_back(rate_limits_->Lift(problem));
+  absl::StatusOr<std::vector<Plan>> plans = SolveLifted(lifted, options, observer);
+  for (size_t i = 0; plans.ok() && i < lifted.size(); ++i) rate_limits_->Lower(lifted[i], (*plans)[i]);
+  return plans;
+}
+
+absl::StatusOr<std::vector<Plan>> Solver::SolveLifted(std::span<const Problem> problems, const PlanOptions& options,
+                                                      const Observer& observer) {
   absl::StatusOr<std::vector<Plan>> plans = Batch(*this, problems, options).Run(observer);
   for (size_t first = 0; plans.ok() && noisy_ && first < problems.size(); first += passes_.lanes()) {
     const size_t count = std::min<size_t>(passes_.lanes(), problems.size() - first);

@@ -7,6 +7,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,7 @@
 #include "planning/guess.h"
 #include "planning/passes.h"
 #include "planning/plan.h"
+#include "planning/rate_limits.h"
 
 namespace understudy::planning {
 
@@ -31,8 +33,12 @@ class Solver {
  private:
   class Batch;
 
+  Solver(std::shared_ptr<const symbolic::Program> program, const model::Task& task, const model::Task& lifted);
+  absl::StatusOr<std::vector<Plan>> SolveLifted(std::span<const Problem> problems, const PlanOptions& options,
+                                                const Observer& observer);
   void PriceNoise(std::span<const Problem> problems, std::span<Plan> plans);
 
+  std::optional<RateLimits> rate_limits_;  // If the task has any. All below is for the task without them.
   Passes passes_;
   Guesser guesser_;
   int steps_;

@@ -125,6 +125,14 @@ class Importer {
     for (const std::string& column : options_.normalize) divisors_[matcher_.NameOf(column)] = 0;
     for (const auto& [column, value] : options_.mvc) divisors_[matcher_.NameOf(column)] = value;
     for (const std::string& column : options_.unwrap) unwrap_.insert(matcher_.NameOf(column));
+    if (plant_) {
+      for (const model::Signal& state : plant_->states) {
+        if (state.periodic) unwrap_.insert(state.name);
+      }
+      for (const model::Measurement& measurement : plant_->measurements) {
+        if (measurement.periodic) unwrap_.insert(measurement.name);
+      }
+    }
     for (const auto& [column, tolerance] : options_.average_by) average_by_[matcher_.NameOf(column)] = tolerance;
     if (framing_.event) {
       framing_.event->column = matcher_.NameOf(framing_.event->column);

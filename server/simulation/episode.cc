@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "model/signals.h"
 #include "simulation/normal_stream.h"
 #include "simulation/traffic.h"
 
@@ -70,6 +71,15 @@ struct Stepper::Parts {
   Gauge gauge;
   // The answers on their way, by tick. Until the first arrives, the plant is held as at rest.
   Matrix answers;
+  std::span<const model::Signal> controls;
+  std::vector<double> input = std::vector<double>(controls.size());
+
+  // As near to `wanted` as the controls get in a tick from `last`, which may be `result` itself.
+  std::span<const double> Slew(std::span<const double> wanted, std::span<const double> last,
+                               std::span<double> result) const {
+    for (size_t i = 0; i < wanted.size(); ++i) result[i] = model::Slew(controls[i], wanted[i], last[i], 1 / rate);
+    return result.first(wanted.size());
+  }
 };
 
 Stepper::Stepper(const World& world, Pilot& pilot, Arbiter& arbiter, const Conditions& conditions, uint64_t seed,
@@ -78,9 +88,10 @@ Stepper::Stepper(const World& world, Pilot& pilot, Arbiter& arbiter, const Condi
   const model::Scene& scene = world.scene();
   const double time_limit = conditions.time_limit > 0 ? conditions.time_limit : scene.time_limit;
   const int64_t delay = std::llround(conditions.delay * scene.rate);
-  parts_ = std::make_unique<Parts>(scene.rate, std::llround(time_limit * scene.rate), delay,
-                                   Body(world, conditions, seed), Traffic(scene, NormalStream({seed, kTraffic}).Bits()),
-                                   Gauge(world), world.rest_control().transpose().replicate(delay + 1, 1));
+  parts_ =
+      std::make_unique<Parts>(scene.rate, std::llround(time_limit * scene.rate), delay, Body(world, conditions, seed),
+                              Traffic(scene, NormalStream({seed, kTraffic}).Bits()), Gauge(world),
+                              world.rest_control().transpose().replicate(delay + 1, 1), scene.plant.controls);
   pilot.Begin(NormalStream({seed, kPilot}).Bits());
   arbiter.Reset();
   Judge();
@@ -109,11 +120,12 @@ void Stepper::Judge() {
 void Stepper::Step() {
   Matrix& answers = parts_->answers;
   const int64_t delay = parts_->delay;
-  now_.input = pilot_.Fly(now_);
+  const std::span<const double> last = RowOf(answers, (episode_.ticks + (2 * delay)) % (delay + 1));
+  now_.input = parts_->Slew(pilot_.Fly(now_), last, parts_->input);
   const Decision decision = arbiter_.Decide(now_);
   episode_.changed += std::ranges::equal(decision.control, now_.input) ? 0 : 1;
   episode_.uncertified += decision.certified ? 0 : 1;
-  std::ranges::copy(decision.control, RowOf(answers, (episode_.ticks + delay) % (delay + 1)).begin());
+  parts_->Slew(decision.control, last, RowOf(answers, (episode_.ticks + delay) % (delay + 1)));
   const std::span<const double> acted = RowOf(answers, episode_.ticks % (delay + 1));
   if (listener_) listener_(now_, &decision, acted);
   parts_->body.Advance(acted);

@@ -51,6 +51,12 @@ Recorder::Recorder(const model::Scene& scene, const std::vector<recording::Colum
   for (const model::Signal& state : plant.states) columns.push_back({state.name, state.unit});
   for (const model::Signal& control : plant.controls) columns.push_back({control.name, control.unit});
   for (const model::Formula& output : plant.outputs) columns.push_back({output.name});
+  signals_ = columns.size();
+  for (const model::Measurement& measurement : plant.measurements) {
+    const auto column = std::ranges::find(columns, measurement.name, &recording::Column::name);
+    column->unit = measurement.unit;
+    measured_.push_back(column - columns.begin());
+  }
   for (const model::Signal& control : plant.controls) columns.push_back({"asked." + control.name, control.unit});
   for (const char* name : {"assist.reason", "assist.clearance", "assist.certified"}) columns.push_back({name});
   columns.insert(columns.end(), further.begin(), further.end());
@@ -92,6 +98,13 @@ void Recorder::Add(const Row& row) {
     put(obstacle.radius);
   }
   put_all({}, recording_.columns.end() - column);
+
+  if (row.readings.empty()) return;
+  for (size_t i = 0; i < signals_; ++i) recording_.columns[i].derived = i < states_ || i >= states_ + controls_;
+  for (size_t i = 0; i < measured_.size(); ++i) {
+    recording_.columns[measured_[i]].values.back() = row.readings[i];
+    recording_.columns[measured_[i]].derived = false;
+  }
 }
 
 void Recorder::EndEpisode(std::string_view outcome) {

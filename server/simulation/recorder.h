@@ -36,6 +36,9 @@ class Recorder {
     double clearance = recording::kMissing;
     double certified = recording::kMissing;  // 0 or 1.
     std::span<const double> further;
+    // Of the plant's measurements, if `state` is only an estimate. They replace what it gives for their columns, and
+    // the other states and outputs are marked as derived, so that nothing takes them for evidence.
+    std::span<const double> readings;
   };
 
   // `further` are columns of the caller's own. Give them names that start with "assist.", so that an import keeps them.
@@ -62,6 +65,8 @@ class Recorder {
   size_t further_;
   int dimensions_;
   Probe outputs_;
+  size_t signals_ = 0;            // How many columns hold states, controls and outputs.
+  std::vector<size_t> measured_;  // The column of each measurement.
   size_t fixed_columns_ = 0;
   size_t obstacles_ = 0;  // That have columns.
   recording::Recording recording_;

@@ -41,7 +41,12 @@ symbolic::ProgramSource Trace(const model::Task& task, symbolic::Graph& graph) {
     next_moments[i] += distance;
     next_moments[n + i] += distance * distance;
   }
-  const Exprs control = eq.FeedbackLaw(planned, gains, reference, eq.x);
+  const Exprs last = graph.Variables(eq.u.size());
+  Exprs control = eq.FeedbackLaw(planned, gains, reference, eq.x);
+  for (size_t i = 0; i < control.size(); ++i) {
+    const double rate = task.plant.controls[i].max_rate;
+    if (rate != model::kUnlimited) control[i] = Clamp(control[i], last[i] - rate * eq.dt, last[i] + rate * eq.dt);
+  }
   Exprs next = eq.Next(eq.x, control);
   const std::vector<Exprs> noise = eq.Noise(eq.x, control);
   for (size_t j = 0; j < noise.size(); ++j) next = AddScaled(next, draws[j], noise[j]);
@@ -51,7 +56,7 @@ symbolic::ProgramSource Trace(const model::Task& task, symbolic::Graph& graph) {
   symbolic::KernelSource step = end;
   end[kRun].writes = Join({eq.x, AddScaled(terms, 1, eq.FinalTerms(eq.x))});
   step[kRun].writes = Join({next, AddScaled(terms, eq.dt, eq.RunningTerms(eq.x, control, eq.t))});
-  step.insert(step.end(), {{draws}, {{}, control}});
+  step.insert(step.end(), {{draws}, {last, control}});
   return {eq.parameters, {step, end}};
 }
 
@@ -90,6 +95,7 @@ class Ensemble {
     for (int lane = 0; lane < streams.size(); ++lane) {
       live_.at(0, lane) = 1;
       run_.Set(0, 0, lane, RowOf(plan_.states, 0));
+      control_.Set(0, 0, lane, RowOf(plan_.controls, 0));
     }
     for (Rollout& rollout : kept) rollout = {.states = plan_.states, .controls = plan_.controls};
     const int processes = draws_.slots();

@@ -7,11 +7,12 @@ namespace {
 
 using Numbers = google::protobuf::RepeatedField<double>;
 
-void Assign(const auto& values, Numbers* field) { field->Assign(values.data(), values.data() + values.size()); }
+void Assign(const auto& values, auto* field) { field->Assign(values.data(), values.data() + values.size()); }
 std::vector<double> ListOf(const Numbers& field) { return {field.begin(), field.end()}; }
 
 assist::FeedbackTable TableOf(const v1::FeedbackTable& message) {
-  return {ListOf(message.times()), ListOf(message.states()), ListOf(message.controls()), ListOf(message.gains())};
+  return {ListOf(message.times()), ListOf(message.states()), ListOf(message.controls()), ListOf(message.gains()),
+          message.interpolated()};
 }
 
 }  // namespace
@@ -21,6 +22,15 @@ void CopyToWire(const assist::FeedbackTable& table, v1::FeedbackTable& message) 
   Assign(table.states, message.mutable_states());
   Assign(table.controls, message.mutable_controls());
   Assign(table.gains, message.mutable_gains());
+  message.set_interpolated(table.interpolated);
+}
+
+void CopyToWire(const assist::LinearModels& models, v1::Observer& message) {
+  Assign(models.models, message.mutable_models());
+  Assign(models.disturbance, message.mutable_disturbance());
+  Assign(models.noise, message.mutable_noise());
+  Assign(models.periodic, message.mutable_periodic());
+  message.set_step(models.step);
 }
 
 v1::ExecutablePlan ToWire(const assist::PlannedExecution& execution, const planning::Plan& plain) {
@@ -28,6 +38,10 @@ v1::ExecutablePlan ToWire(const assist::PlannedExecution& execution, const plann
   v1::ExecutablePlan message;
   CopyToWire(plan.table, *message.mutable_table());
   CopyToWire(plan.fallback, *message.mutable_fallback());
+  Assign(execution.periodic, message.mutable_table()->mutable_periodic());
+  Assign(execution.periodic, message.mutable_fallback()->mutable_periodic());
+  if (execution.models) CopyToWire(*execution.models, *message.mutable_table()->mutable_observer());
+  Assign(execution.control_rate, message.mutable_control_rate());
   message.set_impact_time(plan.impact_time);
   message.set_rest_time(plan.rest_time);
   message.set_longest_period(plan.longest_period);

@@ -8,6 +8,7 @@ namespace understudy::wire {
 
 // Reuses the message's memory.
 void CopyToWire(const assist::FeedbackTable& table, v1::FeedbackTable& message);
+void CopyToWire(const assist::LinearModels& models, v1::Observer& message);
 
 v1::ExecutablePlan ToWire(const assist::PlannedExecution& execution, const planning::Plan& plain);
 // Of a message that the server wrote itself, with no refusal.

@@ -190,7 +190,7 @@ class CutOff final : public simulation::Arbiter {
 
   simulation::Decision Decide(const simulation::Tick& tick) override {
     if (cut_at_ > 0) {
-      ApplyRow(table_, RowAt(table_, tick.time - cut_at_), tick.state, Pair{-20, -20}, Pair{20, 20}, control_);
+      ApplyTable(table_, tick.time - cut_at_, tick.state, Pair{-20, -20}, Pair{20, 20}, control_);
       return {control_};
     }
     const simulation::Decision decision = filter_.Decide(tick);

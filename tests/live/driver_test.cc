@@ -82,6 +82,7 @@ TEST(Driver, ATickNeitherAllocatesNorLocks) {
 
   for (const assist::Method method : {assist::Method::kFilter, assist::Method::kNone, assist::Method::kMda}) {
     Driver::Parts parts{.own_obstacles = OwnObstacles(scene), .filter = std::make_unique<assist::Filter>(safeguard)};
+    parts.senses = *Senses::Create(scene, {}, {});
     *parts.opened.mutable_states() = wire::Columns(scene.plant.states);
     *parts.opened.mutable_controls() = wire::Columns(scene.plant.controls);
     parts.opened.set_rate(scene.rate);

@@ -1,0 +1,2 @@
+understudy_library(estimation PUBLIC understudy_simulation)
+set_target_properties(understudy_estimation PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
