@@ -13,8 +13,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from understudy._estimate import Estimate
 from understudy._view import Array
-from understudy.feedback import TIME_ROUNDING, Feedback
+from understudy.feedback import TIME_ROUNDING, Feedback, Slew
 from understudy.v1 import control_pb2, execution_pb2, views
 
 Arming = Literal["armed", "stopping", "holding"]
@@ -78,6 +79,10 @@ class Duties:
             times=[0], states=zeros, controls=opened.idle_control, gains=zeros * len(self.low)
         )
         self._idle = Feedback(idle, self._states, self.low, self.high)
+        rates = [each.max_rate if each.HasField("max_rate") else math.inf for each in opened.controls]
+        self._slew = Slew(rates, self.low, self.high, self._period, opened.idle_control)
+        self._measured = len(opened.measurements) > 0
+        self._estimate: Estimate | None = None  # For the fallback in hand.
 
         self.arming: Arming = "armed"
         self._sequence = 0
@@ -99,12 +104,18 @@ class Duties:
         # Answers to earlier ticks than this are superseded, or from before a stop or this episode.
         self._first_wanted = self._sequence + 1
         self._latest_time = self._now = self._armed_at = _NEVER
+        self._applied_at = self._estimated_at = math.nan
         self._stopped_at = math.inf
         if self.arming == "holding":
             self._fallback_time = _NEVER
         else:
-            self._fallback, self._rest_time = self._idle, _IDLE_REST_TIME
+            self._fallback, self._rest_time, self._estimate = self._idle, _IDLE_REST_TIME, None
             self._fallback_time = math.nan  # Until the first step.
+
+    def note_applied(self, control: list[float]) -> None:
+        """If the robot applied something else than the decision."""
+        if len(control) == len(self.low) and all(map(math.isfinite, control)):
+            self._slew.last = np.array(control)
 
     def link_delay(self) -> float:
         if self._first_delay is None or not self._ages:
@@ -140,9 +151,11 @@ class Duties:
         ):
             return
         try:
-            self._fallback = Feedback(answer.fallback, self._states, self.low, self.high)
+            fallback = Feedback(answer.fallback, self._states, self.low, self.high)
+            self._estimate = Estimate(answer.fallback, answer.estimate, answer.covariance) if self._measured else None
         except ValueError:
             return
+        self._fallback, self._estimated_at = fallback, answer.time
         self._fresh, self._fallback_time, self._rest_time = answer, answer.time, answer.rest_time
         self._first_wanted = answer.sequence + 1
         if self.arming == "stopping" and self._stopped_at == math.inf:
@@ -158,9 +171,13 @@ class Duties:
             control, answer = np.array(self._fresh.control[:]), views.Answer(self._fresh)
             source = "answer" if self._fresh.sequence == self._sequence else "earlier_answer"
         else:
+            if self._estimate:
+                row, seconds = self._fallback.row(age - waited - TIME_ROUNDING), self._now - self._estimated_at
+                state, self._estimated_at = self._estimate.step(row, seconds, self._slew.last, state), self._now
             control, source = self._fallback(age + TIME_ROUNDING, state), "fallback"
             if age >= max(self._rest_time, _BRIEF_GAP) and self._now - self._armed_at >= _BRIEF_GAP:
                 self.arming = "holding"
         if self.arming == "stopping" and self._now >= self._stopped_at:
             self.arming = "holding"
+        control, self._applied_at = self._slew(control, self._now - self._applied_at), self._now
         return Decision(control, source, self.arming, connected, answer, _FAULTS.get(self._fault, "unknown"), waited)

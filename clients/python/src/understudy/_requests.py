@@ -149,6 +149,7 @@ def transfer(
     terms: Mapping[str, str] | None = None,
     time_scale: float | None = None,
     to_parameters: Mapping[str, float] | None = None,
+    executable: bool = False,
     method: Literal["fit", "mwal"] = "fit",
     iterations: int = 0,
     rate: float = 0,
@@ -160,7 +161,12 @@ def transfer(
         connection, task, recordings, read, options, method=method.upper(), iterations=iterations, rate=rate
     )
     request = learning_pb2.TransferRequest(
-        learn=learning, to=choice(to), terms=terms, time_scale=time_scale, parameters=to_parameters
+        learn=learning,
+        to=choice(to),
+        terms=terms,
+        time_scale=time_scale,
+        parameters=to_parameters,
+        executable=executable,
     )
     return _request(options, TaskOptions, transfer=request)
 

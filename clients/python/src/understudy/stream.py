@@ -32,7 +32,7 @@ _LONGEST_DELAY = 1.0
 _RESERVE = 2e-3  # Of a step, for waking up and for the fallback; at most a quarter of it.
 
 # One more than the server takes, so that it rejects the tick and the tick stays small.
-_TOO_MANY_NUMBERS = 65
+_TOO_MANY_NUMBERS = 129
 _TOO_MANY_OBSTACLES = 257
 
 
@@ -57,6 +57,8 @@ class StreamOptions(TypedDict, total=False):
     """The seconds to wait for opening, which may have to register the scene, and for ending an episode. 60."""
     epsilon: float
     """For MDA: the clearance below which the autonomy takes over."""
+    full_state: bool
+    """Steps give the whole state, as a simulator can, although the plant declares measurements."""
 
 
 def _numbers(values: object) -> list[float]:
@@ -79,6 +81,7 @@ class Stream:
         if not 0 < self._patience <= 1e6:
             raise errors.InvalidInput("patience must be above 0 and at most 1,000,000 s", "INVALID_INPUT")
         self.lockstep = request.lockstep = options.get("lockstep", False)
+        request.full_state = options.get("full_state", False)
         if options.get("epsilon") is not None:
             request.epsilon = options["epsilon"]
         if options.get("record") is not None:
@@ -116,6 +119,7 @@ class Stream:
     ) -> Decision:
         """What to apply, given the state that was measured at the robot's time `t`, in seconds.
 
+        If `opened.measurements` has any, `state` holds those instead, and the answer has the `estimate`.
         Obstacles, even an empty list, replace the scene's own. In real time this returns by the deadline, and neither
         bad numbers nor a lost server make it raise. In lock-step it waits, and a broken link raises.
         """
@@ -142,13 +146,15 @@ class Stream:
         decision = duties.finish(measured, self._since(start), self._link.call is not None)
         self._decided = decision.control.tolist()
         self._applied = Applied(control=self._decided, source=Applied.ANSWER if decision.answer else Applied.FALLBACK)
+        self._applied.lag = decision.waited + self._robot_delay
         return decision
 
     def report_applied(self, control: ArrayLike | None) -> None:
         """Call this after a step if the robot applied something else than its control; with None if you cannot say."""
         applied = [] if control is None else _numbers(control)
         if applied != self._decided:
-            self._applied = Applied(control=applied, source=Applied.PROGRAM)
+            self._applied = Applied(control=applied, source=Applied.PROGRAM, lag=self._applied.lag)
+            self._duties.note_applied(applied)
 
     def stop(self) -> None:
         """From the next step, ignores the pilot and brings the robot to rest. Go on stepping until it is holding.
