@@ -69,6 +69,14 @@ struct Shape {
   symbolic::Exprs pose;  // The x and y that the points are moved by, after they are turned and scaled by the next two.
 };
 
+// The equations of motion of a plant's links, for those joints that are no mimics. Empty without links.
+struct InverseDynamics {
+  symbolic::Exprs accelerations;  // As in the plant's dynamics.
+  symbolic::Exprs unknowns;       // A variable in place of each.
+  symbolic::Exprs imbalances;     // The forces on the joints less those that the unknowns would take.
+  symbolic::Exprs response;       // The inverse of the mass matrix: its lower triangle, row by row.
+};
+
 // Copies share `graph`, in which every expression lies and which nobody may add to: to work with the equations,
 // substitute them into a graph of your own. Outputs are already expanded wherever they are used.
 struct Plant {
@@ -83,12 +91,16 @@ struct Plant {
   std::vector<Formula> dynamics;            // One for each state, in their order and with their names.
   std::vector<std::vector<Formula>> noise;  // For each Wiener process, as `dynamics`; zero where the file is silent.
   std::vector<Doubt> uncertainty;
+  InverseDynamics inverse_dynamics;
   std::vector<Shape> look;
   std::vector<Measurement> measurements;  // Empty if a robot reports its whole state.
 };
 
 // Gives a parameter a value that is taken as known, so that no doubt moves it any more.
 void Override(Plant& plant, int parameter, double value);
+
+// Of an expression of the parameters and the states alone.
+double AtInitialState(const Plant& plant, symbolic::Expr value);
 
 absl::StatusOr<Plant> ReadPlant(const Source& source);
 

@@ -26,8 +26,7 @@ std::string UnknownKey(std::string_view kind, const std::string& key, std::span<
 
 }  // namespace
 
-YamlFile::YamlFile(const Source& source) : name_(source.name) {
-  absl::StatusOr<YamlTree> tree = ParseYaml(source);
+YamlFile::YamlFile(std::string name, absl::StatusOr<YamlTree> tree) : name_(std::move(name)) {
   status_ = tree.status();
   tree_ = std::move(tree).value_or(YamlTree(1));
   if (tree_[0].kind != Kind::kMap) root().Fail("expected lines of the form 'key: value'");

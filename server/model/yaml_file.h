@@ -34,6 +34,7 @@ class Yaml {
   bool ok() const;                                        // Of the whole file.
   const std::string& key() const { return value().key; }  // Of one of Entries().
   Place place() const;
+  const YamlValue& value() const;
   void Fail(std::string_view cause) const;
 
   // Of a map.
@@ -58,7 +59,6 @@ class Yaml {
   friend class YamlFile;
   Yaml(YamlFile* file, int index, bool missing = false) : file_(file), index_(index), missing_(missing) {}
 
-  const YamlValue& value() const;
   bool Is(YamlValue::Kind kind) const;  // Fails if it is present and of another kind.
   std::vector<Yaml> Children(YamlValue::Kind kind, size_t limit) const;
 
@@ -69,11 +69,13 @@ class Yaml {
 
 class YamlFile {
  public:
-  explicit YamlFile(const Source& source);
+  explicit YamlFile(const Source& source) : YamlFile(source.name, ParseYaml(source)) {}
+  YamlFile(std::string name, absl::StatusOr<YamlTree> tree);
   YamlFile(const YamlFile&) = delete;  // Values point at their file.
   YamlFile& operator=(const YamlFile&) = delete;
 
   Yaml root() { return {this, 0}; }
+  const YamlTree& tree() const { return tree_; }
   bool ok() const { return status_.ok(); }
   const absl::Status& status() const { return status_; }
 

@@ -73,8 +73,11 @@ std::vector<double> Equations::ParameterValues(const Problem& problem, int steps
   return values;
 }
 
-Exprs Equations::At(std::span<const Expr> expressions, const Exprs& state, const Exprs& control, Expr time) const {
-  return symbolic::Substitute(expressions, Symbols(task.plant), Join({state, control, Exprs{time}, plant_parameters}));
+Exprs Equations::At(std::span<const Expr> expressions, const Exprs& state, const Exprs& control, Expr time,
+                    const Exprs& unknowns) const {
+  const std::span<const Expr> symbols = task.plant.inverse_dynamics.unknowns;
+  return symbolic::Substitute(expressions, Join({Symbols(task.plant), symbols.first(unknowns.size())}),
+                              Join({state, control, Exprs{time}, plant_parameters, unknowns}));
 }
 
 Exprs Equations::At(std::span<const model::Formula> formulas, const Exprs& state, const Exprs& control,

@@ -31,7 +31,9 @@ class Equations {
   static std::vector<double> ParameterValues(const Problem& problem, int steps);
 
   // Expressions of the task's own graph, at the given state, control and time.
-  Exprs At(std::span<const Expr> expressions, const Exprs& state, const Exprs& control, Expr time) const;
+  // `unknowns` are only for the plant's inverse dynamics.
+  Exprs At(std::span<const Expr> expressions, const Exprs& state, const Exprs& control, Expr time,
+           const Exprs& unknowns = {}) const;
   Exprs At(std::span<const model::Formula> formulas, const Exprs& state, const Exprs& control, Expr time) const;
   Exprs Rates(const Exprs& state, const Exprs& control, Expr time) const;
 

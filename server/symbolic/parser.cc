@@ -256,6 +256,17 @@ std::vector<std::string_view> Syntax::UsedNames() const {
   return names;
 }
 
+std::string Syntax::Renamed(const std::function<std::string(std::string_view)>& rename) const {
+  std::string text;
+  size_t copied = 0;
+  for (const Token& token : tokens_) {
+    if (token.op != Op::kVariable) continue;
+    text += text_.substr(copied, token.offset - copied) + rename(TextOf(token));
+    copied = token.offset + token.length;
+  }
+  return text + text_.substr(copied);
+}
+
 absl::StatusOr<Expr> Syntax::Build(const Names& names) const {
   Exprs stack;
   for (const Token& token : tokens_) {

@@ -4,6 +4,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,9 @@ class Syntax {
 
   // Every use of a name other than pi, from left to right. The views last until this object is moved or destroyed.
   std::vector<std::string_view> UsedNames() const;
+
+  // The text, with each of those names replaced.
+  std::string Renamed(const std::function<std::string(std::string_view)>& rename) const;
 
   // Refuses unknown names, and arithmetic on numbers alone whose result is not finite.
   absl::StatusOr<Expr> Build(const Names& names) const;
