@@ -1,4 +1,4 @@
-"""Times dry runs of the paper's study with simulated participants, and their reports, at its size and ten times that."""
+"""Times dry runs of the paper's study, and their statistics, at its size and at ten times that."""
 
 import tempfile
 import time
