@@ -31,7 +31,7 @@ constexpr double kUnsteadyFor = 1;
 constexpr double kSettlingPeriods = 25;
 // Seconds a second by which a link's least delay is believed to grow.
 constexpr double kFloorRise = 0.05;
-constexpr double kLongestLag = 1;  // Seconds.
+constexpr double kLongestAppliedLag = 1;  // Seconds.
 
 bool AreFinite(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
@@ -141,7 +141,7 @@ Intake::Checked Driver::Receive(const v1::Tick& message) {
 
 v1::Answer::Fault Driver::Sense(const v1::Applied& applied, simulation::Tick& tick) {
   const std::span<const double> control = intake_.ControlOf(applied);
-  const double lag = applied.lag() > 0 ? std::min(applied.lag(), kLongestLag) : 0;
+  const double lag = applied.lag() > 0 ? std::min(applied.lag(), kLongestAppliedLag) : 0;
   return parts_.senses.Take(tick, control.empty() ? given_ : control, lag);
 }
 
