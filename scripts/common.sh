@@ -10,7 +10,7 @@ build_packages=(
   libabsl-dev libboost-dev libcli11-dev libfmt-dev libspdlog-dev libssl-dev
   libeigen3-dev libsleef-dev libzstd-dev llvm-19-dev zlib1g-dev
   libcsv-dev libfast-float-dev libicu-dev libmatio-dev libyaml-dev tao-pegtl-dev
-  libsoci-dev libsqlite3-dev prometheus-cpp-dev
+  libpq-dev libsqlite3-dev prometheus-cpp-dev
   libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
 )
 # For the console. Debian's packages conflict with a Node.js from another source.

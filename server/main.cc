@@ -1,5 +1,6 @@
 // understudy-server, which is also each of its own workers.
 #include <absl/synchronization/mutex.h>
+#include <absl/time/clock.h>
 #include <sched.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
@@ -11,23 +12,21 @@
 #include <csignal>
 #include <span>
 
+#include "api/data_commands.h"
 #include "api/server.h"
 #include "jobs/worker.h"
 
 namespace {
+
+namespace api = understudy::api;
 
 int UsableCores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-int Serve(const understudy::api::ServerOptions& options) {
-  // Blocked before any thread starts, so that only sigwait sees them.
-  sigset_t stop;
-  sigemptyset(&stop);
-  sigaddset(&stop, SIGINT);
-  sigaddset(&stop, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &stop, nullptr);
+// What the server and its commands need first.
+void SetUp() {
   // A write that fails is an error to report, not a reason to end.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -41,13 +40,49 @@ int Serve(const understudy::api::ServerOptions& options) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   spdlog::set_default_logger(spdlog::stderr_logger_mt("understudy"));
   spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %l: %v");
+}
 
-  const absl::Status status = understudy::api::RunServer(options, [&] {
-    int signal = 0;
-    sigwait(&stop, &signal);
-  });
-  if (!status.ok()) spdlog::error("{}", std::string(status.message()));
-  return status.ok() ? 0 : 1;
+// Ctrl-C and SIGTERM. Make it before any thread starts, so that only Await sees them.
+class StopSignals {
+ public:
+  StopSignals() {
+    sigemptyset(&signals_);
+    sigaddset(&signals_, SIGINT);
+    sigaddset(&signals_, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  }
+
+  // Whether one came in that time.
+  bool Await(absl::Duration time) const {
+    const absl::Time end = absl::Now() + time;
+    do {
+      const timespec left = absl::ToTimespec(std::clamp(end - absl::Now(), absl::ZeroDuration(), absl::Hours(1)));
+      if (sigtimedwait(&signals_, nullptr, &left) > 0) return true;
+    } while (absl::Now() < end);
+    return false;
+  }
+
+ private:
+  sigset_t signals_{};
+};
+
+absl::Status Serve(const api::ServerOptions& options) {
+  const StopSignals stop;
+  return api::RunServer(options, [&] { stop.Await(absl::InfiniteDuration()); });
+}
+
+absl::Status BackUp(const api::StoreOptions& store, const api::BackupOptions& options) {
+  const StopSignals stop;
+  return api::RunBackup(store, options, [&](absl::Duration time) { return !stop.Await(time); });
+}
+
+void AddStoreOptions(CLI::App& command, api::StoreOptions& store) {
+  command.add_option("--data", store.data, "Folder for the SQLite database and compiled kernels")
+      ->type_name("DIR")
+      ->default_str("~/.local/share/understudy");
+  command.add_option("--database", store.database, "PostgreSQL database in place of SQLite: postgresql://...")
+      ->type_name("URL")
+      ->envname("UNDERSTUDY_DATABASE");
 }
 
 }  // namespace
@@ -56,7 +91,7 @@ int main(int argc, char** argv) {
   const std::span arguments(argv, argc);
   if (understudy::jobs::IsWorker(arguments)) return understudy::jobs::RunWorker(arguments);
 
-  understudy::api::ServerOptions options{.workers = UsableCores()};
+  api::ServerOptions options{.workers = UsableCores()};
   CLI::App app("The Understudy server. UNDERSTUDY_TOKEN sets its token; without it, it makes one for this account.",
                "understudy-server");
   app.option_defaults()->always_capture_default();
@@ -65,15 +100,38 @@ int main(int argc, char** argv) {
       ->type_name("HOST:PORT");
   app.add_option("--http", options.http, "Loopback address for the console, /metrics and /healthz")
       ->type_name("HOST:PORT");
-  app.add_option("--data", options.data, "Folder for the database and compiled kernels")
-      ->type_name("DIR")
-      ->default_str("~/.local/share/understudy");
+  AddStoreOptions(app, options.store);
+  app.add_flag("--worker-only", options.worker_only, "Run the jobs of a --database, and serve no clients");
   app.add_option("--workers", options.workers, "Processes that run jobs; with 0, jobs wait")
       ->check(CLI::Range(0, 1024));
   app.add_option("--time-limit", options.time_limit, "Seconds of CPU time after which a part of a job fails")
       ->check(CLI::Range(0.01, 1e9));
   app.add_option("--drain", options.drain, "Seconds for which a stopping server lets participants finish their trials")
       ->check(CLI::Range(0.0, 3600.0));
+  app.add_option("--lease", options.lease, "Seconds after which the jobs of a process that has gone silent run again")
+      ->check(CLI::Range(0.1, 3600.0));
+
+  // The commands take --data and --database from above, before or after their name.
+  app.fallthrough()->require_subcommand(0, 1);
+  constexpr const char* kFooter = "--data and --database name the store, as they do for the server.";
+  api::BackupOptions backup_options;
+  CLI::App& backup = *app.add_subcommand("backup", "Copy the store, in use or not, to a new file")->footer(kFooter);
+  backup.add_option("folder", backup_options.folder, "Where to put it")->required();
+  backup.add_option("--every", backup_options.every, "Go on, with a backup every so many seconds")
+      ->check(CLI::Range(0.01, 1e9));
+  backup.add_option("--keep", backup_options.keep, "Then delete all but so many of the folder's newest backups")
+      ->check(CLI::Range(1, 1'000'000));
+  std::filesystem::path backup_file;
+  CLI::App& restore = *app.add_subcommand("restore", "Replace the store by a backup")->footer(kFooter);
+  restore.add_option("file", backup_file, "The backup")->required();
+  const CLI::App& move = *app.add_subcommand("move", "Copy the store in --data to an empty --database");
   CLI11_PARSE(app, argc, argv);
-  return Serve(options);
+
+  SetUp();
+  const absl::Status status = backup    ? BackUp(options.store, backup_options)
+                              : restore ? api::RunRestore(options.store, backup_file)
+                              : move    ? api::RunMove(options.store)
+                                        : Serve(options);
+  if (!status.ok()) spdlog::error("{}", std::string(status.message()));
+  return status.ok() ? 0 : 1;
 }

@@ -18,6 +18,8 @@ understudy_test(live understudy_live)
 target_sources(live_test PRIVATE assist/allocations.cc)
 # gRPC adds -pthread, which the precompiled headers were made without.
 set_target_properties(client_test live_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON UNITY_BUILD ON)
+understudy_test(store understudy_store)
+set_target_properties(store_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON UNITY_BUILD ON)
 understudy_test(assist understudy_assist)
 understudy_test(identification understudy_identification)
 understudy_test(model understudy_model)

@@ -1,14 +1,10 @@
 #include "api/server.h"
 
-#include <absl/cleanup/cleanup.h>
-#include <fcntl.h>
 #include <spdlog/spdlog.h>
-#include <sys/file.h>
-#include <unistd.h>
 
-#include "api/account.h"
 #include "api/grpc_server.h"
 #include "api/http_routes.h"
+#include "api/storage.h"
 #include "jobs/supervisor.h"
 #include "live/flights.h"
 #include "live/streams.h"
@@ -18,19 +14,26 @@
 namespace understudy::api {
 namespace {
 
-namespace fs = std::filesystem;
+absl::StatusOr<std::unique_ptr<jobs::Supervisor>> StartWorkers(const ServerOptions& options, const Storage& storage,
+                                                               jobs::Queue& queue) {
+  auto supervisor = jobs::Supervisor::Start(
+      queue, options.workers, {.kernel_cache = storage.data / "kernels", .time_limit = options.time_limit});
+  if (!supervisor.ok()) return supervisor;
+  spdlog::info("Understudy {}, data in {}, workers: {}", jobs::ServerVersion(),
+               storage.location.shared() ? storage.location.name() : storage.data.string(), options.workers);
+  return supervisor;
+}
 
-// Makes the folder and locks it until the returned descriptor is closed, or this process ends in any way.
-absl::StatusOr<int> LockFolder(const fs::path& folder) {
-  if (absl::Status status = MakePrivateFolder(folder); !status.ok()) return status;
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return absl::ErrnoToStatus(errno, "cannot open the folder " + folder.string());
-  if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) return descriptor;
-  const int error = errno;
-  close(descriptor);
-  if (error != EWOULDBLOCK) return absl::ErrnoToStatus(error, "cannot lock the folder " + folder.string());
-  return absl::FailedPreconditionError(
-      fmt::format("another server is using {}; stop it, or choose another folder with --data", folder.string()));
+absl::Status RunWorkers(const ServerOptions& options, const Storage& storage, store::Database& database,
+                        absl::FunctionRef<void()> wait) {
+  prometheus::Registry registry;
+  jobs::Queue queue(database, registry, options.workers, absl::Seconds(options.lease));
+  const auto supervisor = StartWorkers(options, storage, queue);
+  if (!supervisor.ok()) return supervisor.status();
+  spdlog::info("working on the queue");
+  wait();
+  spdlog::info("stopping");
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -40,26 +43,26 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
   if (!grpc_address.ok()) return grpc_address.status();
   const absl::StatusOr<Address> http_address = ReadLoopbackAddress(options.http);
   if (!http_address.ok()) return http_address.status();
-  const absl::StatusOr<fs::path> data =
-      options.data.empty() ? AccountFolder("XDG_DATA_HOME", ".local/share") : fs::absolute(options.data);
-  if (!data.ok()) return data.status();
-  const absl::StatusOr<int> lock = LockFolder(*data);
-  if (!lock.ok()) return lock.status();
-  const absl::Cleanup unlock = [&] { close(*lock); };
-
-  const fs::path file = *data / "understudy.db";
-  const auto database = store::Database::Open(file);
-  if (!database.ok()) {
-    return {database.status().code(), fmt::format("{}: {}", file.string(), std::string(database.status().message()))};
+  const absl::StatusOr<Storage> storage = Storage::Find(options.store);
+  if (!storage.ok()) return storage.status();
+  if (options.worker_only && !storage->location.shared()) {
+    return absl::InvalidArgumentError("--worker-only needs --database, since only PostgreSQL can be shared");
   }
+  const auto lock = storage->Lock();
+  if (!lock.ok()) return lock.status();
+  // A worker's folder may not outlast it, so it is no place for the backup that a migration needs.
+  const auto database = storage->Open(/*migrate=*/!options.worker_only);
+  if (!database.ok()) return database.status();
+  if (options.worker_only) return RunWorkers(options, *storage, **database, wait);
+
   if (absl::Status status = store::Plants::Seed(**database, model::BuiltinPlants()); !status.ok()) return status;
   if (absl::Status status = store::Scenes::Seed(**database, model::BuiltinScenes()); !status.ok()) return status;
   const auto tokens = Tokens::Load(**database);
   if (!tokens.ok()) return tokens.status();
 
   prometheus::Registry registry;
-  jobs::Queue queue(**database, registry, options.workers);
-  live::Streams streams(queue, *data / "kernels", registry);
+  jobs::Queue queue(**database, registry, options.workers, absl::Seconds(options.lease));
+  live::Streams streams(queue, storage->data / "kernels", registry);
   live::Flights flights(queue, streams.stages(), registry);
   Site site(*grpc_address, *http_address);
   const Backend backend{.tokens = **tokens,
@@ -78,11 +81,9 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
   if (!http.ok()) return http.status();
   site.SetPorts((*grpc)->address().port, (*http)->address().port);
   // Made last so that it stops first, which ends the watches that would keep gRPC waiting.
-  const auto supervisor = jobs::Supervisor::Start(
-      queue, options.workers, {.kernel_cache = *data / "kernels", .time_limit = options.time_limit});
+  const auto supervisor = StartWorkers(options, *storage, queue);
   if (!supervisor.ok()) return supervisor.status();
 
-  spdlog::info("Understudy {}, data in {}, workers: {}", jobs::ServerVersion(), data->string(), options.workers);
   spdlog::info("serving gRPC on {}, HTTP on {}", ToString((*grpc)->address()), ToString((*http)->address()));
   wait();
   spdlog::info("stopping");

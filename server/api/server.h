@@ -4,17 +4,20 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
 
-#include <filesystem>
 #include <string>
+
+#include "api/store_options.h"
 
 namespace understudy::api {
 
 struct ServerOptions {
   std::string listen = "127.0.0.1:50051";
   std::string http = "127.0.0.1:8080";
-  std::filesystem::path data;  // Empty for the account's own data folder.
+  StoreOptions store;
+  bool worker_only = false;
   int workers = 1;
   double time_limit = 3600;  // Seconds of CPU time for one part of a job.
+  double lease = 30;         // Seconds after which the parts of a process that has gone silent run again.
   double drain = 60;         // Seconds for which a stopping server lets live trials go on.
 };
 

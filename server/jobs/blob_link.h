@@ -30,6 +30,8 @@ class BlobServer {
 
   // In the transaction that finishes the part: stores the recording, if there is one, and adds it to the result.
   absl::Status Publish(store::Connection& sql, v1::JobResult& head) const;
+  // Whether there is anything to publish.
+  bool named() const { return name_.has_value(); }
 
  private:
   absl::Status Save(const std::string& piece);

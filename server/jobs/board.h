@@ -8,6 +8,7 @@
 #include <map>
 #include <vector>
 
+#include "jobs/outbox.h"
 #include "store/parts.h"
 #include "understudy/v1/jobs.pb.h"
 
@@ -53,10 +54,15 @@ class Board {
     absl::CondVar wake_;
   };
 
-  // Wakes the job's watchers.
+  explicit Board(Outbox& outbox) : outbox_(outbox) {}
+
+  // Wakes the job's watchers, in every process.
   void Announce(int64_t job);
-  // Stops the work on a job.
+  // Stops the work on a job, in every process or in this one.
   void Stop(int64_t job);
+  void StopHere(int64_t job);
+  // Stops the work under a claim that has been revoked.
+  void Stop(const store::Claim& claim);
   // Stops all work, now and to come, and wakes every watcher.
   void Close();
   bool closed() const;
@@ -65,8 +71,22 @@ class Board {
   void AddProgress(v1::Job& job) const;
   std::vector<store::Claim> Claims() const;
 
+  // That of the job's parts that run in this process, whose fractions are summed.
+  v1::Job::Progress ProgressHere(int64_t job) const;
+  // Notes what ProgressHere gave in another process, until that says more or `lifetime` has passed.
+  void SetProgressElsewhere(int64_t job, int process, v1::Job::Progress progress, absl::Duration lifetime);
+
  private:
+  struct Elsewhere {
+    v1::Job::Progress progress;
+    absl::Time expiry;
+  };
+
+  void WakeWatchers(int64_t job) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  Outbox& outbox_;
   mutable absl::Mutex mutex_;
+  std::map<std::pair<int64_t, int>, Elsewhere> elsewhere_ ABSL_GUARDED_BY(mutex_);  // By job and process.
   std::list<Entry*> entries_ ABSL_GUARDED_BY(mutex_);
   std::multimap<int64_t, Watcher*> watchers_ ABSL_GUARDED_BY(mutex_);
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;

@@ -7,8 +7,6 @@
 #include <climits>
 #include <utility>
 
-#include "store/values.h"
-
 namespace understudy::jobs {
 namespace {
 
@@ -20,9 +18,8 @@ std::string ProcessName() {
 
 }  // namespace
 
-int64_t LeaseEnd() { return store::Now() + absl::ToInt64Microseconds(kLease); }
-
-Dispatcher::Dispatcher(store::Database& database) : database_(database), holder_(ProcessName()) {}
+Dispatcher::Dispatcher(store::Database& database, Outbox& outbox, absl::Duration lease)
+    : database_(database), outbox_(outbox), holder_(ProcessName()), lease_(lease) {}
 
 absl::Status Dispatcher::Offer(Transaction change) {
   IdleWorker* worker = nullptr;
@@ -38,7 +35,7 @@ absl::Status Dispatcher::Offer(Transaction change) {
   bool more = false;
   absl::Status status = database_.Write([&](store::Connection& sql) {
     if (absl::Status changed = change(sql); !changed.ok()) return changed;
-    if (worker != nullptr) assignment = store::ClaimPart(sql, holder_, LeaseEnd());
+    if (worker != nullptr) assignment = store::ClaimPart(sql, holder_, LeaseEnd(sql));
     more = store::AnyPartWaits(sql);
     return absl::OkStatus();
   });
@@ -47,26 +44,43 @@ absl::Status Dispatcher::Offer(Transaction change) {
     if (status.ok()) worker->assignment = std::move(assignment);
     worker->answered = true;
   }
-  if (more) ++version_;
+  if (more) {
+    ++version_;
+    backlog_ = true;
+    outbox_.Put({News::kWork});
+  }
   return status;
 }
 
 absl::Status Dispatcher::OfferUrgent(Transaction change) {
   absl::Status status = Offer(change);
+  outbox_.Put({News::kUrgent});
   const absl::MutexLock lock(&mutex_);
   urgent_ = true;
   return status;
 }
 
-void Dispatcher::AwaitUrgent() {
-  const absl::MutexLock lock(&mutex_, absl::Condition(&urgent_));
-  urgent_ = false;
+void Dispatcher::AwaitBacklog(store::Wanted wanted) {
+  bool& flag = wanted == store::Wanted::kUrgent ? urgent_ : backlog_;
+  const absl::MutexLock lock(&mutex_, absl::Condition(&flag));
+  flag = false;
 }
 
-absl::StatusOr<std::optional<store::Assignment>> Dispatcher::Exchange(Transaction change, bool urgent_only) {
+absl::StatusOr<std::optional<store::Assignment>> Dispatcher::Claim(store::Wanted wanted) {
+  return database_.WriteRows([&](store::Connection& sql) -> absl::StatusOr<std::optional<store::Assignment>> {
+    return store::ClaimPart(sql, holder_, LeaseEnd(sql), wanted);
+  });
+}
+
+absl::StatusOr<std::optional<store::Assignment>> Dispatcher::Exchange(Transaction change, store::Access access,
+                                                                      store::Wanted wanted) {
+  if (access == store::Access::kWriteRows && database_.location().shared()) {
+    if (absl::Status changed = database_.WriteRows(change); !changed.ok()) return changed;
+    return Claim(wanted).value_or(std::nullopt);
+  }
   return database_.Write([&](store::Connection& sql) -> absl::StatusOr<std::optional<store::Assignment>> {
     if (absl::Status changed = change(sql); !changed.ok()) return changed;
-    return store::ClaimPart(sql, holder_, LeaseEnd(), urgent_only);
+    return store::ClaimPart(sql, holder_, LeaseEnd(sql), wanted);
   });
 }
 
@@ -88,10 +102,11 @@ int64_t Dispatcher::version() const {
   return version_;
 }
 
-void Dispatcher::Wake() {
+void Dispatcher::Wake(bool urgent) {
   const absl::MutexLock lock(&mutex_);
   ++version_;
-  urgent_ = true;
+  backlog_ = true;
+  urgent_ = urgent_ || urgent;
 }
 
 }  // namespace understudy::jobs

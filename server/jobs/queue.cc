@@ -9,6 +9,7 @@
 #include "store/blobs.h"
 #include "store/chunks.h"
 #include "store/jobs.h"
+#include "store/processes.h"
 #include "wire/error.h"
 
 namespace understudy::jobs {
@@ -19,7 +20,7 @@ absl::StatusOr<v1::Job> Queue::Submit(const v1::JobRequest& request, const std::
                                       const std::function<bool()>& keep_waiting) {
   absl::StatusOr<store::NewJob> job = Identify(request, owner);
   if (!job.ok()) return job.status();
-  const PrepareContext context{database_, workers_, *this, owner, keep_waiting};
+  const PrepareContext context{database_, AllWorkers(), *this, owner, keep_waiting};
   if (absl::Status status = Prepare(request, context, *job); !status.ok()) {
     // A retry must find its job even if what that needed, such as its plant, has gone since.
     const int64_t twin = database_.Read([&](Connection& sql) { return store::FindTwin(sql, *job); }).value_or(0);
@@ -34,6 +35,13 @@ absl::StatusOr<v1::Job> Queue::Submit(const v1::JobRequest& request, const std::
   });
   if (!status.ok()) return status;
   return Get(id);
+}
+
+int Queue::AllWorkers() {
+  if (!database_.location().shared()) return workers_;
+  return database_
+      .Read([](Connection& sql) -> absl::StatusOr<int> { return static_cast<int>(store::CountWorkers(sql)); })
+      .value_or(workers_);
 }
 
 absl::StatusOr<v1::Job> Queue::Get(int64_t id, bool with_request) {
@@ -57,9 +65,8 @@ absl::StatusOr<std::vector<v1::Job>> Queue::List(v1::Job::State state, int64_t b
 
 absl::StatusOr<v1::Job> Queue::Watch(int64_t id, absl::FunctionRef<bool(const v1::Job&)> observe) {
   Board::Watcher watcher(board_, id);
-  for (double fraction = 0;; watcher.Wait(absl::Seconds(1))) {
-    absl::StatusOr<v1::Job> job = Get(id);
-    if (!job.ok() || job->done()) return job;
+  absl::StatusOr<v1::Job> job = Get(id);
+  for (double fraction = 0; job.ok() && !job->done();) {
     if (board_.closed()) {
       return wire::Failure(absl::StatusCode::kUnavailable, "SHUTTING_DOWN",
                            fmt::format("the server is stopping; job {} will go on when it starts again", id),
@@ -68,7 +75,11 @@ absl::StatusOr<v1::Job> Queue::Watch(int64_t id, absl::FunctionRef<bool(const v1
     fraction = std::max(fraction, job->progress().fraction());
     job->mutable_progress()->set_fraction(fraction);
     if (!observe(*job)) return absl::CancelledError("the watcher went away");
+    watcher.Wait(absl::Seconds(1));
+    // The job outlasts a restart of the database, and so does watching it.
+    if (absl::StatusOr<v1::Job> now = Get(id); !store::IsAway(now.status())) job = std::move(now);
   }
+  return job;
 }
 
 absl::StatusOr<v1::Job> Queue::Cancel(int64_t id) {

@@ -20,9 +20,14 @@ namespace understudy::jobs {
 // Any thread may use it. store/results.h reads results.
 class Queue {
  public:
-  // `workers` is how many to spread a large job over.
-  Queue(store::Database& database, prometheus::Registry& registry, int workers)
-      : database_(database), dispatcher_(database), metrics_(registry), workers_(workers) {}
+  // `workers` is how many this process has.
+  Queue(store::Database& database, prometheus::Registry& registry, int workers, absl::Duration lease = kLease)
+      : database_(database),
+        outbox_(database.location().shared()),
+        dispatcher_(database, outbox_, lease),
+        board_(outbox_),
+        metrics_(registry),
+        workers_(workers) {}
 
   // Returns once the job is on the disk. Gives up waiting for a scene's registration if `keep_waiting` returns false.
   absl::StatusOr<v1::Job> Submit(const v1::JobRequest& request, const std::string& owner,
@@ -50,6 +55,7 @@ class Queue {
   absl::Status Measure();
 
   store::Database& database() { return database_; }
+  Outbox& outbox() { return outbox_; }
   Dispatcher& dispatcher() { return dispatcher_; }
   Board& board() { return board_; }
   Metrics& metrics() { return metrics_; }
@@ -57,10 +63,13 @@ class Queue {
   std::atomic<int>& robots() { return robots_; }
 
  private:
+  // How many workers to spread a large job over: those of all processes.
+  int AllWorkers();
   // Ends a job and stops its work, unless it is done or a `claim` is given that no longer holds.
   absl::Status Abort(int64_t id, v1::Job::State state, const v1::Error& error, const store::Claim* claim);
 
   store::Database& database_;
+  Outbox outbox_;
   Dispatcher dispatcher_;
   Board board_;
   Metrics metrics_;

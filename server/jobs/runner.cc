@@ -1,6 +1,7 @@
 #include "jobs/runner.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/time/clock.h>
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
@@ -17,6 +18,8 @@ namespace {
 using store::Connection;
 
 constexpr absl::Duration kPause = absl::Seconds(1);
+constexpr absl::Duration kBetweenTries = absl::Milliseconds(200);
+constexpr absl::Duration kPatience = absl::Milliseconds(100);  // For a worker to become free, before a spare starts.
 constexpr std::array kCauseLabels = {"killed", "crashed", "out_of_memory", "time_limit"};
 
 template <class Message>
@@ -26,6 +29,13 @@ Message Unpack(const Frame& frame) {
   return message;
 }
 
+// Whether all that the head holds is what every job's does.
+bool IsPlain(const v1::JobResult& head) {
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  v1::JobResult::GetReflection()->ListFields(head, &fields);
+  return fields.empty() || fields.back()->number() <= v1::JobResult::kTimingFieldNumber;
+}
+
 }  // namespace
 
 void Runner::Run(const absl::Notification& stop) {
@@ -33,16 +43,17 @@ void Runner::Run(const absl::Notification& stop) {
   Retire();
 }
 
-void Runner::RunSpare(const absl::Notification& stop) {
-  spare_ = true;
-  const auto wanted = [&] {
+void Runner::RunSpare(const absl::Notification& stop, store::Wanted wanted) {
+  wanted_ = wanted;
+  const auto needed = [&] {
     return queue_.database()
-        .Read([](Connection& sql) -> absl::StatusOr<bool> { return store::UrgentPartWaits(sql); })
-        .value_or(true);
+        .Read([&](Connection& sql) -> absl::StatusOr<bool> { return !store::OwnersInTurn(sql, wanted).empty(); })
+        .value_or(false);
   };
   while (!stop.HasBeenNotified()) {
-    queue_.dispatcher().AwaitUrgent();
-    for (; !stop.HasBeenNotified() && (next_ || wanted()); empty_at_.reset()) Step(stop);
+    queue_.dispatcher().AwaitBacklog(wanted);
+    if (wanted != store::Wanted::kUrgent) stop.WaitForNotificationWithTimeout(kPatience);
+    for (; !stop.HasBeenNotified() && (next_ || needed()); empty_at_.reset()) Step(stop);
     Retire();
   }
 }
@@ -55,12 +66,13 @@ void Runner::Step(const absl::Notification& stop) {
   } else if (status.ok() && empty_at_) {
     next_ = queue_.dispatcher().Idle(*std::exchange(empty_at_, std::nullopt), kPause);
   } else if (status.ok()) {
-    status = Exchange([](Connection&) { return absl::OkStatus(); });
+    status = Take([&] { return queue_.dispatcher().Claim(wanted_); });
   }
   if (status.ok()) return;
   // A part whose end could not be recorded comes back when its lease lapses.
-  spdlog::error("{}", status.ToString(absl::StatusToStringMode::kWithNoExtraData));
-  stop.WaitForNotificationWithTimeout(kPause);
+  const bool away = store::IsAway(status);
+  if (!away) spdlog::error("{}", status.ToString(absl::StatusToStringMode::kWithNoExtraData));
+  stop.WaitForNotificationWithTimeout(away ? kBetweenTries : kPause);
 }
 
 void Runner::Retire() {
@@ -111,31 +123,35 @@ absl::Status Runner::RunPart(const store::Assignment& assignment) {
       stored = blobs.Serve(*frame, worker_->socket());
     } else if (frame->signal == Signal::kChunk) {
       if (chunks > 0) {
-        stored = queue_.database().Write([&](Connection& sql) {
+        const auto add = [&](Connection& sql) {
           store::AddResultChunk(sql, claim, chunks - 1, chunk);
           return absl::OkStatus();
-        });
+        };
+        stored = Insist([&] { return queue_.database().WriteRows(add); });
       }
       chunk = std::move(frame->message);
       ++chunks;
     } else {
       entry.reset();
-      if (frame->signal == Signal::kFailed) return queue_.Fail(claim, Unpack<v1::Error>(*frame));
+      if (frame->signal == Signal::kFailed) return Fail(claim, Unpack<v1::Error>(*frame));
       stored = Finish(assignment, *frame, chunks, chunk, blobs);
       if (stored.ok()) return stored;
     }
   }
+  entry.reset();
   worker_->Kill();
+  if (store::IsAway(stored)) return Release(claim, false);
   spdlog::error("job {}: cannot store its result: {}", claim.job, std::string(stored.message()));
-  return queue_.Fail(claim, wire::ToWire(stored));
+  return Fail(claim, wire::ToWire(stored));
 }
 
 absl::Status Runner::Finish(const store::Assignment& assignment, const Frame& done, int64_t chunks,
                             const std::string& last, const BlobServer& blobs) {
-  auto head = Unpack<v1::JobResult>(done);
-  queue_.metrics().PartFinished(head.timing(), done.compiler);
+  const auto reported = Unpack<v1::JobResult>(done);
+  queue_.metrics().PartFinished(reported.timing(), done.compiler);
   bool succeeded = false;
-  absl::Status status = Exchange([&](Connection& sql) {
+  const auto finish = [&](Connection& sql) {
+    v1::JobResult head = reported;
     if (absl::Status published = blobs.Publish(sql, head); !published.ok()) return published;
     if (assignment.part.count > 1) head.clear_recording();  // It is one of several, which the result names itself.
     if (head.has_saved() && store::Holds(sql, assignment.claim)) {
@@ -145,7 +161,11 @@ absl::Status Runner::Finish(const store::Assignment& assignment, const Frame& do
     store::AddResultChunk(sql, assignment.claim, chunks - 1, last);
     succeeded = store::FinishPart(sql, assignment.claim, head);
     return absl::OkStatus();
-  });
+  };
+  // Storing anything under a name, such as a recording or a plant, takes the only writer.
+  const store::Access access = IsPlain(reported) && !blobs.named() ? store::Access::kWriteRows : store::Access::kWrite;
+  absl::Status status =
+      Insist([&] { return Take([&] { return queue_.dispatcher().Exchange(finish, access, wanted_); }); });
   if (status.ok() && succeeded) queue_.metrics().JobEnded(assignment.kind, v1::Job::SUCCEEDED);
   queue_.board().Announce(assignment.claim.job);
   return status;
@@ -155,7 +175,7 @@ absl::Status Runner::WorkerLost(const store::Assignment& assignment) {
   const WorkerEnd end = Bury();
   const auto fail = [&](absl::StatusCode code, std::string_view reason, const std::string& message) {
     spdlog::warn("job {} failed: {}", assignment.claim.job, message);
-    return queue_.Fail(assignment.claim, wire::ToWire(wire::Failure(code, reason, message)));
+    return Fail(assignment.claim, wire::ToWire(wire::Failure(code, reason, message)));
   };
   using enum WorkerEnd::Cause;
   if (end.cause == kTimeLimit) {
@@ -171,21 +191,32 @@ absl::Status Runner::WorkerLost(const store::Assignment& assignment) {
 }
 
 absl::Status Runner::Release(const store::Claim& claim, bool crashed) {
-  absl::Status status = queue_.dispatcher().Offer([&](Connection& sql) {
+  const auto release = [&](Connection& sql) {
     store::ReleasePart(sql, claim, crashed);
     return absl::OkStatus();
-  });
+  };
+  absl::Status status = Insist([&] { return queue_.dispatcher().Offer(release); });
   queue_.board().Announce(claim.job);
   return status;
 }
 
-absl::Status Runner::Exchange(Dispatcher::Transaction change) {
+absl::Status Runner::Fail(const store::Claim& claim, const v1::Error& error) {
+  return Insist([&] { return queue_.Fail(claim, error); });
+}
+
+absl::Status Runner::Take(absl::FunctionRef<absl::StatusOr<std::optional<store::Assignment>>()> claim) {
   const int64_t version = queue_.dispatcher().version();
-  absl::StatusOr<std::optional<store::Assignment>> next = queue_.dispatcher().Exchange(change, spare_);
+  absl::StatusOr<std::optional<store::Assignment>> next = claim();
   if (!next.ok()) return next.status();
   next_ = *std::move(next);
   if (!next_) empty_at_ = version;
   return absl::OkStatus();
+}
+
+absl::Status Runner::Insist(absl::FunctionRef<absl::Status()> write) {
+  absl::Status status = write();
+  for (; store::IsAway(status) && !queue_.board().closed(); status = write()) absl::SleepFor(kBetweenTries);
+  return status;
 }
 
 WorkerEnd Runner::Bury() {

@@ -22,8 +22,8 @@ class Runner {
 
   // Returns, with its worker gone and its part back in the queue, once the queue's board is closed and `stop` is set.
   void Run(const absl::Notification& stop);
-  // The same for a spare worker that takes urgent parts alone, and exists only while the others leave any waiting.
-  void RunSpare(const absl::Notification& stop);
+  // The same for a spare worker that takes `wanted` parts alone, and exists only while the others leave any waiting.
+  void RunSpare(const absl::Notification& stop, store::Wanted wanted);
 
  private:
   // Does one thing: runs a part, or asks or waits for one.
@@ -36,14 +36,17 @@ class Runner {
                       const BlobServer& blobs);
   absl::Status WorkerLost(const store::Assignment& assignment);
   absl::Status Release(const store::Claim& claim, bool crashed);
-  // Commits `change` and claims the next part.
-  absl::Status Exchange(Dispatcher::Transaction change);
+  absl::Status Fail(const store::Claim& claim, const v1::Error& error);
+  // Takes the part that `claim` gives, if any, as the next.
+  absl::Status Take(absl::FunctionRef<absl::StatusOr<std::optional<store::Assignment>>()> claim);
+  // Repeats a write for as long as the database is away, unless the board closes.
+  absl::Status Insist(absl::FunctionRef<absl::Status()> write);
   WorkerEnd Bury();
 
   Queue& queue_;
   const WorkerOptions options_;
   std::unique_ptr<WorkerProcess> worker_;
-  bool spare_ = false;
+  store::Wanted wanted_ = store::Wanted::kAny;
   std::optional<store::Assignment> next_;
   std::optional<int64_t> empty_at_;  // The dispatcher's version when there was last nothing to claim.
 };

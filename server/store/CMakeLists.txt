@@ -1,6 +1,6 @@
 find_package(OpenSSL REQUIRED GLOBAL)
-find_library(SOCI_CORE_LIBRARY soci_core REQUIRED)
-find_library(SOCI_SQLITE_LIBRARY soci_sqlite3 REQUIRED)
+find_package(PostgreSQL REQUIRED GLOBAL)
+find_package(SQLite3 REQUIRED GLOBAL)
 
-understudy_library(store PUBLIC understudy_wire PRIVATE OpenSSL::Crypto ${SOCI_CORE_LIBRARY} ${SOCI_SQLITE_LIBRARY})
+understudy_library(store PUBLIC understudy_wire PRIVATE OpenSSL::Crypto PostgreSQL::PostgreSQL SQLite::SQLite3)
 target_precompile_headers(understudy_store REUSE_FROM understudy_wire)

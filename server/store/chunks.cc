@@ -10,7 +10,7 @@ int64_t Number(ChunkRole role) { return static_cast<int64_t>(role); }
 }  // namespace
 
 void PutChunk(Connection& sql, const ChunkKey& key, std::string_view data) {
-  sql.Execute("INSERT INTO chunks (job, role, part, number, data) VALUES (?, ?, ?, ?, ?)",
+  sql.Execute("INSERT INTO chunks (job, role, part, number, data) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
               {key.job, Number(key.role), key.part, key.number, Bytes{data}});
 }
 

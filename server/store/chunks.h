@@ -24,6 +24,7 @@ struct ChunkKey {
   int64_t number = 0;
 };
 
+// Keeps a chunk that is there already, so a write whose outcome is unknown can be repeated.
 void PutChunk(Connection& sql, const ChunkKey& key, std::string_view data);
 std::optional<std::string> GetChunk(Connection& sql, const ChunkKey& key);
 // The key that follows, within its job and role.

@@ -1,23 +1,19 @@
-// One SQL connection, which keeps its statements prepared. Only this knows SOCI, and how a database binds bytes.
+// One SQL connection, which keeps its statements prepared. The same statements run on SQLite and on PostgreSQL.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
 
+#include <array>
 #include <cstdint>
-#include <filesystem>
 #include <initializer_list>
-#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <variant>
 #include <vector>
-
-namespace soci {
-class session;
-}  // namespace soci
 
 namespace understudy::store {
 
@@ -30,27 +26,45 @@ struct Bytes {
 using Argument = std::variant<int64_t, double, std::string_view, Bytes>;
 using Arguments = std::initializer_list<Argument>;
 
-// What a Connection throws. It never leaves the store: Database turns it back into its status.
+// What a Connection throws. It never leaves the store: Catching turns it back into its status.
 struct StorageError {
   absl::Status status;
+};
+absl::Status Catching(absl::FunctionRef<absl::Status()> work);
+
+absl::Status DiskFull();
+absl::Status StorageFailed(std::string_view cause);
+// The database cannot be reached or is busy, which passes. A write that fails so may still have been committed.
+absl::Status Away(std::string_view cause);
+bool IsAway(const absl::Status& status);
+
+enum class Access : uint8_t {
+  kRead,       // One snapshot.
+  kWrite,      // The only writer, among all processes.
+  kWriteRows,  // Never beside a kWrite, but on PostgreSQL beside others of its kind, so it must lock rows.
 };
 
 class Connection {
  public:
-  explicit Connection(const std::filesystem::path& file);
-  ~Connection();
+  using Value = std::variant<int64_t, double, std::string>;
+  using RowReader = absl::FunctionRef<void(std::span<Value>)>;
+
+  virtual ~Connection() = default;
 
   // Runs one statement, and returns how many rows it changed.
-  int64_t Execute(std::string_view sql, Arguments arguments = {});
+  int64_t Execute(std::string_view sql, Arguments arguments = {}) {
+    return Run(sql, arguments, {}, [](std::span<Value>) {});
+  }
 
   // Every row of a query, or of a statement with RETURNING. Each of `Columns` is int64_t, double or std::string.
   template <class... Columns>
   std::vector<std::tuple<Columns...>> Rows(std::string_view sql, Arguments arguments = {}) {
-    std::vector<Value> values = Query(sql, arguments, {Value(Columns())...});
+    std::array<Value, sizeof...(Columns)> columns = {Value(Columns())...};
     std::vector<std::tuple<Columns...>> rows;
-    for (auto next = values.begin(); next != values.end();) {
+    Run(sql, arguments, columns, [&](std::span<Value> row) {
+      auto next = row.begin();
       rows.push_back(std::tuple<Columns...>{std::get<Columns>(std::move(*next++))...});
-    }
+    });
     return rows;
   }
 
@@ -66,16 +80,17 @@ class Connection {
     return std::get<0>(Rows<int64_t>(sql, arguments).at(0));
   }
 
- private:
-  using Value = std::variant<int64_t, double, std::string>;
-  class Statement;
+  // Puts each row in `columns`, as the types that those hold, and calls `read`, which must not use this connection.
+  // Returns how many rows the statement changed.
+  virtual int64_t Run(std::string_view sql, std::span<const Argument> arguments, std::span<Value> columns,
+                      RowReader read) = 0;
 
-  // The values of all rows, one after another. `columns` shows their types.
-  std::vector<Value> Query(std::string_view sql, Arguments arguments, std::initializer_list<Value> columns);
-
-  std::unique_ptr<soci::session> session_;
-  absl::flat_hash_map<std::string, std::unique_ptr<Statement>> statements_;
-  int64_t changed_rows_ = 0;
+  // Ended by executing COMMIT or ROLLBACK.
+  virtual void Begin(Access access) = 0;
+  // Within a write: the time, as Now() gives it, by the database's clock, on which all processes agree.
+  virtual int64_t Clock() const = 0;
+  // Whether this is PostgreSQL, which several servers can share.
+  virtual bool shared() const = 0;
 };
 
 }  // namespace understudy::store

@@ -1,78 +1,74 @@
 #include "store/database.h"
 
 #include <absl/time/clock.h>
+#include <fmt/format.h>
 
+#include <limits>
 #include <utility>
 
-#include "store/schema.h"
+#include "store/backup.h"
+#include "store/migration.h"
+#include "store/processes.h"
+#include "store/sqlite.h"
 
 namespace understudy::store {
 namespace {
 
-constexpr size_t kMostIdleReaders = 8;
-
-absl::Status Catching(absl::FunctionRef<absl::Status()> work) {
-  try {
-    return work();
-  } catch (const StorageError& error) {
-    return error.status;
-  }
-}
+constexpr int kMostPostgresReaders = 6;  // Each is a process there, and by default it allows 100 in all.
+constexpr int kScrubTries = 100;
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::path& file) {
-  std::unique_ptr<Database> database;
+Database::Database(const Location& location)
+    : location_(location),
+      writer_(location, 1),
+      others_(location, location.shared() ? kMostPostgresReaders : std::numeric_limits<int>::max()) {}
+
+absl::StatusOr<std::unique_ptr<Database>> Database::Open(const Location& location, const std::filesystem::path& backups,
+                                                         Migrations migrations) {
+  std::unique_ptr<Database> database(new Database(location));
+  const absl::StatusOr<int64_t> version =
+      database->Read([&](Connection& sql) { return SchemaVersion(sql, migrations); });
+  if (!version.ok()) return version.status();
   absl::Status status = Catching([&] {
-    database.reset(new Database(file));
-    Connection& sql = database->writer_;
-    if (absl::Status known = CheckSchema(sql); !known.ok()) return known;
-    for (const char* setting :
-         {"PRAGMA journal_mode = WAL", "PRAGMA journal_size_limit = 16777216", "PRAGMA secure_delete = ON"}) {
-      sql.Rows<std::string>(setting);
-    }
-    sql.Execute("PRAGMA synchronous = FULL");
-    sql.Execute("PRAGMA foreign_keys = ON");
-    sql.Execute("PRAGMA temp_store = MEMORY");
+    if (!location.shared()) UseWriteAheadLog(*location.Connect());
     return absl::OkStatus();
   });
-  if (status.ok()) status = database->Write(&UpgradeSchema);
+  if (status.ok() && *version > 0 && *version < std::ssize(migrations)) {
+    if (backups.empty()) return absl::FailedPreconditionError("it has an older format: start a server to migrate it");
+    status = database->Write(&CheckUnused);
+    const std::string label = fmt::format("before-version-{}", migrations.size());
+    if (status.ok()) status = Backup(location, backups, label, migrations).status();
+  }
+  if (status.ok() && *version < std::ssize(migrations)) {
+    status = database->Write([&](Connection& sql) { return UpgradeSchema(sql, migrations); });
+  }
   if (!status.ok()) return status;
   return database;
 }
 
-// `secure_delete` overwrites deleted rows with zeros, but their old pages stay in the log until that is emptied.
+// SQLite overwrites deleted rows with zeros, but their old pages stay in its log until that is emptied.
 absl::Status Database::Scrub() {
   return Catching([&] {
-    Connection sql(file_);
-    sql.Rows<int64_t>("PRAGMA busy_timeout = 200");  // Writers wait while it does.
-    for (int attempt = 0; attempt < 100; ++attempt) {
-      const auto [busy, logged, moved] = sql.Rows<int64_t, int64_t, int64_t>("PRAGMA wal_checkpoint(TRUNCATE)").at(0);
-      if (busy == 0) return absl::OkStatus();
-      absl::SleepFor(absl::Milliseconds(100));
+    const std::unique_ptr<Connection> sql = location_.Connect();
+    if (sql->shared()) {
+      sql->Execute("VACUUM");
+      return absl::OkStatus();
+    }
+    // Writers wait while this waits for readers, so it tries briefly and often.
+    sql->Execute("PRAGMA busy_timeout = 100");
+    for (int tries = 0; tries < kScrubTries; ++tries) {
+      if (sql->Number("PRAGMA wal_checkpoint(TRUNCATE)") == 0) return absl::OkStatus();
+      absl::SleepFor(absl::Milliseconds(200));
     }
     return absl::UnavailableError("the data is deleted, but a reader keeps it in the database's log; try again");
   });
 }
 
-absl::Status Database::RunRead(Transaction body) {
-  std::unique_ptr<Connection> reader;
-  {
-    const absl::MutexLock lock(&read_mutex_);
-    if (!idle_readers_.empty()) {
-      reader = std::move(idle_readers_.back());
-      idle_readers_.pop_back();
-    }
-  }
-  return Catching([&] {
-    if (!reader) reader = std::make_unique<Connection>(file_);
-    reader->Execute("BEGIN");
-    absl::Status status = body(*reader);
-    reader->Execute("COMMIT");
-    const absl::MutexLock lock(&read_mutex_);
-    if (idle_readers_.size() < kMostIdleReaders) idle_readers_.push_back(std::move(reader));
-    return status;
-  });
+absl::Status Database::RunRead(Transaction body) { return others_.Transact(Access::kRead, body); }
+
+absl::Status Database::RunWriteRows(Transaction body) {
+  return location_.shared() ? others_.Transact(Access::kWriteRows, body) : RunWrite(body);
 }
 
 absl::Status Database::RunWrite(Transaction body) {
@@ -95,25 +91,25 @@ absl::Status Database::RunWrite(Transaction body) {
 }
 
 void Database::Commit(const std::vector<PendingWrite*>& batch) {
-  const absl::Status committed = Catching([&] {
-    // A deferred transaction would fail at once, whatever the timeout, if another process wrote after its first read.
-    writer_.Execute("BEGIN IMMEDIATE");
+  const absl::Status committed = writer_.Transact(Access::kWrite, [&](Connection& sql) {
+    if (batch.size() == 1) return batch[0]->body(sql);
     for (PendingWrite* write : batch) {
-      writer_.Execute("SAVEPOINT one");
-      write->status = write->body(writer_);
-      if (!write->status.ok()) writer_.Execute("ROLLBACK TO one");
-      writer_.Execute("RELEASE one");
+      sql.Execute("SAVEPOINT one");
+      write->status = Catching([&] { return write->body(sql); });
+      if (!write->status.ok()) {
+        // After some failures, such as a full disk or a lost connection, the whole transaction is gone.
+        const absl::Status undone = Catching([&] {
+          sql.Execute("ROLLBACK TO one");
+          return absl::OkStatus();
+        });
+        if (!undone.ok()) throw StorageError{IsAway(undone) ? undone : write->status};
+      }
+      sql.Execute("RELEASE one");
     }
-    writer_.Execute("COMMIT");
     return absl::OkStatus();
   });
   if (committed.ok()) return;
   for (PendingWrite* write : batch) write->status = committed;
-  // This fails, harmlessly, if SQLite has already rolled back by itself.
-  Catching([&] {
-    writer_.Execute("ROLLBACK");
-    return absl::OkStatus();
-  }).IgnoreError();
 }
 
 }  // namespace understudy::store

@@ -1,23 +1,34 @@
-// The SQLite database of a data folder. Any thread may use it.
+// A store's database. Any thread may use it.
 #pragma once
 
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 #include <absl/synchronization/mutex.h>
 
+#include <atomic>
 #include <filesystem>
 #include <memory>
 #include <type_traits>
 #include <vector>
 
 #include "store/connection.h"
+#include "store/location.h"
+#include "store/pool.h"
+#include "store/schema.h"
 
 namespace understudy::store {
 
 class Database {
  public:
-  // Makes the file if it is missing and brings its schema up to date. Leaves one of a newer version untouched.
-  static absl::StatusOr<std::unique_ptr<Database>> Open(const std::filesystem::path& file);
+  // Makes the schema, or brings it up to date once there is a backup in the folder `backups`. Leaves untouched a
+  // database of a newer version, and one of an older if `backups` is empty.
+  static absl::StatusOr<std::unique_ptr<Database>> Open(const Location& location, const std::filesystem::path& backups,
+                                                        Migrations migrations = Schema());
+  static absl::StatusOr<std::unique_ptr<Database>> Open(const std::filesystem::path& file) {
+    return Open(Location(file), file.parent_path() / "backups");
+  }
+
+  const Location& location() const { return location_; }
 
   // Each runs `body`, which takes a Connection& and returns a Status or a StatusOr, and returns what it did or else a
   // failure of storage. The body must not call Read or Write.
@@ -28,28 +39,39 @@ class Database {
     return Call(&Database::RunRead, body);
   }
 
-  // All or nothing, and on the disk when it returns OK. Writes that arrive together share one commit, so the body may
-  // run on another caller's thread.
+  // All or nothing, and on the disk when it returns OK. It is the only writer among all processes, so keep it short.
+  // Writes that arrive together share one commit, so the body may run on another caller's thread.
   template <class Body>
   auto Write(const Body& body) {
     return Call(&Database::RunWrite, body);
   }
 
-  // Removes from the database's own files what has been deleted. Fails if a long read, such as a backup, still sees it.
+  // The same for workers' changes to the queue, several of which run at once on PostgreSQL. See parts.h.
+  template <class Body>
+  auto WriteRows(const Body& body) {
+    return Call(&Database::RunWriteRows, body);
+  }
+
+  // Removes from the database's own files what has been deleted, as far as docs/data.md says. Fails if a long read of
+  // SQLite, such as a backup, still sees it.
   absl::Status Scrub();
 
+  // Finding out that the database is away can take seconds. While this is set, every transaction fails at once.
+  void SetAway(bool away) { away_ = away; }
+
  private:
-  using Transaction = absl::FunctionRef<absl::Status(Connection&)>;
+  using Transaction = Pool::Transaction;
   struct PendingWrite {
     Transaction body;
     absl::Status status;
     bool done = false;
   };
 
-  explicit Database(const std::filesystem::path& file) : file_(file), writer_(file) {}
+  explicit Database(const Location& location);
 
   template <class Body, class Result = std::invoke_result_t<Body, Connection&>>
   Result Call(absl::Status (Database::*run)(Transaction), const Body& body) {
+    if (away_) return Away("it cannot be reached");
     if constexpr (std::is_same_v<Result, absl::Status>) {
       return (this->*run)(body);
     } else {
@@ -61,17 +83,17 @@ class Database {
 
   absl::Status RunRead(Transaction body);
   absl::Status RunWrite(Transaction body);
+  absl::Status RunWriteRows(Transaction body);
   void Commit(const std::vector<PendingWrite*>& batch);
 
-  const std::filesystem::path file_;
-  Connection writer_;  // For the thread that set `committing_`.
+  const Location location_;
+  Pool writer_;  // For the thread that set `committing_`.
+  Pool others_;
+  std::atomic<bool> away_ = false;
 
   absl::Mutex write_mutex_;
   std::vector<PendingWrite*> pending_ ABSL_GUARDED_BY(write_mutex_);
   bool committing_ ABSL_GUARDED_BY(write_mutex_) = false;
-
-  absl::Mutex read_mutex_;
-  std::vector<std::unique_ptr<Connection>> idle_readers_ ABSL_GUARDED_BY(read_mutex_);
 };
 
 }  // namespace understudy::store

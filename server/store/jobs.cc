@@ -7,7 +7,9 @@
 
 #include "store/blobs.h"
 #include "store/chunks.h"
+#include "store/parts.h"
 #include "store/provenance.h"
+#include "store/shares.h"
 #include "store/values.h"
 #include "wire/error.h"
 
@@ -69,10 +71,12 @@ int64_t InsertJob(Connection& sql, const NewJob& job) {
        row.plant_revision(), row.priority(), v1::Job::QUEUED, parts, Now()});
   PutChunk(sql, {.job = id, .role = ChunkRole::kRequest}, job.request);
   for (const int64_t blob : job.blobs) UseBlob(sql, id, blob);
+  const std::string share = row.priority() == kUrgent ? kUrgentShare : row.owner();
+  JoinShares(sql, share);
   for (int64_t part = 0; part < parts; ++part) {
     const bool whole = job.parts.empty();
-    sql.Execute("INSERT INTO parts (job, part, first_item, priority, turn) VALUES (?, ?, ?, ?, ?)",
-                {id, part, whole ? 0 : job.parts[part].first_item, row.priority(), part == 0 ? 0 : 1});
+    sql.Execute("INSERT INTO parts (job, part, first_item, owner, priority, turn) VALUES (?, ?, ?, ?, ?, ?)",
+                {id, part, whole ? 0 : job.parts[part].first_item, share, row.priority(), part == 0 ? 0 : 1});
     if (!whole) PutChunk(sql, {.job = id, .role = ChunkRole::kPartRequest, .part = part}, job.parts[part].request);
   }
   return id;
@@ -128,7 +132,10 @@ std::optional<std::string> AbortJob(Connection& sql, int64_t id, v1::Job::State 
       sql.Row<std::string>("UPDATE jobs SET state = ?, ended = ?, error = ? WHERE id = ? AND ended = 0 RETURNING kind",
                            {state, Now(), Bytes{error.SerializeAsString()}, id});
   if (!kind) return std::nullopt;
-  sql.Execute("DELETE FROM parts WHERE job = ?", {id});
+  for (const auto& [share, claimed] :
+       sql.Rows<std::string, int64_t>("DELETE FROM parts WHERE job = ? RETURNING owner, claimed", {id})) {
+    if (claimed != 0) ChargeShare(sql, share, claimed);
+  }
   DiscardChunks(sql, id, ChunkRole::kPartRequest);
   return std::get<0>(*kind);
 }

@@ -1,5 +1,7 @@
 #include "store/parts.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "store/chunks.h"
@@ -17,21 +19,35 @@ void AddTiming(const v1::JobResult::Timing& more, v1::JobResult::Timing& sum) {
   }
 }
 
+std::string ForUpdate(const Connection& sql, const std::string& query) {
+  return sql.shared() ? query + " FOR UPDATE" : query;
+}
+
+using WaitingPart = std::tuple<int64_t, int64_t, int64_t, int64_t, int64_t>;
+
+std::optional<WaitingPart> LockNextPart(Connection& sql, Wanted wanted) {
+  const std::string query = fmt::format(
+      "SELECT job, part, attempt + 1, first_item, crashes FROM parts WHERE lease_end = 0 AND owner = ? "
+      "ORDER BY priority DESC, turn, job, part LIMIT 1{}",
+      sql.shared() ? " FOR UPDATE SKIP LOCKED" : "");
+  for (const std::string& owner : OwnersInTurn(sql, wanted)) {
+    if (auto part = sql.Row<int64_t, int64_t, int64_t, int64_t, int64_t>(query, {owner})) return part;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-std::optional<Assignment> ClaimPart(Connection& sql, std::string_view holder, int64_t lease_end, bool urgent_only) {
-  if (urgent_only && !UrgentPartWaits(sql)) return std::nullopt;
-  const auto next = sql.Row<int64_t, int64_t, int64_t, int64_t, int64_t>(
-      "SELECT job, part, attempt + 1, first_item, crashes FROM parts WHERE lease_end = 0 "
-      "ORDER BY priority DESC, turn, job, part LIMIT 1");
+std::optional<Assignment> ClaimPart(Connection& sql, std::string_view holder, int64_t lease_end, Wanted wanted) {
+  const std::optional<WaitingPart> next = LockNextPart(sql, wanted);
   if (!next) return std::nullopt;
   const auto [job, part, attempt, first_item, crashes] = *next;
-  sql.Execute("UPDATE parts SET attempt = ?, holder = ?, lease_end = ? WHERE job = ? AND part = ?",
-              {attempt, holder, lease_end, job, part});
+  sql.Execute("UPDATE parts SET attempt = ?, holder = ?, lease_end = ?, claimed = ? WHERE job = ? AND part = ?",
+              {attempt, holder, lease_end, sql.Clock(), job, part});
 
   const auto [kind, parts, created, started, attempts] =
       sql.Rows<std::string, int64_t, int64_t, int64_t, int64_t>(
-             "SELECT kind, parts, created, started, attempts FROM jobs WHERE id = ?", {job})
+             ForUpdate(sql, "SELECT kind, parts, created, started, attempts FROM jobs WHERE id = ?"), {job})
           .at(0);
   const int64_t now = Now();
   sql.Execute("UPDATE jobs SET state = ?, started = ?, attempts = ? WHERE id = ?",
@@ -53,9 +69,9 @@ bool Holds(Connection& sql, const Claim& claim) {
                     {claim.job, claim.part, claim.attempt}) > 0;
 }
 
-void RenewLease(Connection& sql, const Claim& claim, int64_t lease_end) {
-  if (!Holds(sql, claim)) return;
-  sql.Execute("UPDATE parts SET lease_end = ? WHERE job = ? AND part = ?", {lease_end, claim.job, claim.part});
+bool RenewLease(Connection& sql, const Claim& claim, int64_t lease_end) {
+  return sql.Execute("UPDATE parts SET lease_end = ? WHERE job = ? AND part = ? AND attempt = ? AND lease_end <> 0",
+                     {lease_end, claim.job, claim.part, claim.attempt}) > 0;
 }
 
 std::vector<Claim> LapsedClaims(Connection& sql, int64_t time) {
@@ -71,10 +87,6 @@ bool AnyPartWaits(Connection& sql) {
   return sql.Row<int64_t>("SELECT 1 FROM parts WHERE lease_end = 0 LIMIT 1").has_value();
 }
 
-bool UrgentPartWaits(Connection& sql) {
-  return sql.Row<int64_t>("SELECT 1 FROM parts WHERE lease_end = 0 AND priority = ? LIMIT 1", {kUrgent}).has_value();
-}
-
 int64_t CountWaitingParts(Connection& sql) { return sql.Number("SELECT COUNT(*) FROM parts WHERE lease_end = 0"); }
 
 void AddResultChunk(Connection& sql, const Claim& claim, int64_t number, std::string_view chunk) {
@@ -83,25 +95,30 @@ void AddResultChunk(Connection& sql, const Claim& claim, int64_t number, std::st
 }
 
 bool FinishPart(Connection& sql, const Claim& claim, v1::JobResult head) {
-  if (!Holds(sql, claim)) return false;
-  sql.Execute("DELETE FROM parts WHERE job = ? AND part = ?", {claim.job, claim.part});
+  const auto held = sql.Row<std::string, int64_t>(
+      "DELETE FROM parts WHERE job = ? AND part = ? AND attempt = ? AND lease_end <> 0 RETURNING owner, claimed",
+      {claim.job, claim.part, claim.attempt});
+  if (!held) return false;
   ErasePartChunks(sql, claim.job, ChunkRole::kPartRequest, claim.part);
 
   const auto [left, earlier] =
-      sql.Rows<int64_t, std::string>("SELECT parts - parts_done - 1, result_head FROM jobs WHERE id = ?", {claim.job})
+      sql.Rows<int64_t, std::string>(
+             ForUpdate(sql, "SELECT parts - parts_done - 1, result_head FROM jobs WHERE id = ?"), {claim.job})
           .at(0);
   AddTiming(Parse<v1::JobResult>(earlier).timing(), *head.mutable_timing());
   const bool last = left == 0;
   sql.Execute(
       "UPDATE jobs SET parts_done = parts_done + 1, result_head = ?, state = ?, ended = ? WHERE id = ?",
       {Bytes{head.SerializeAsString()}, last ? v1::Job::SUCCEEDED : v1::Job::RUNNING, last ? Now() : 0, claim.job});
+  ChargeShare(sql, std::get<0>(*held), std::get<1>(*held));
   return last;
 }
 
 void ReleasePart(Connection& sql, const Claim& claim, bool crashed) {
   if (!Holds(sql, claim)) return;
-  sql.Execute("UPDATE parts SET holder = '', lease_end = 0, crashes = crashes + ? WHERE job = ? AND part = ?",
-              {crashed ? 1 : 0, claim.job, claim.part});
+  sql.Execute(
+      "UPDATE parts SET holder = '', lease_end = 0, claimed = 0, crashes = crashes + ? WHERE job = ? AND part = ?",
+      {crashed ? 1 : 0, claim.job, claim.part});
   ErasePartChunks(sql, claim.job, ChunkRole::kResult, claim.part);
   sql.Execute(
       "UPDATE jobs SET state = ? WHERE id = ? AND NOT EXISTS (SELECT 1 FROM parts WHERE job = id AND lease_end <> 0)",

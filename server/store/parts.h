@@ -2,6 +2,9 @@
 //
 // A part is claimed under a lease. Every write for it names the claim, and changes nothing once that claim has been
 // revoked, by cancellation or because the part was released. So a job has one result however its workers end.
+//
+// Database::WriteRows is enough to claim, renew, add to and finish a part, one such change to a transaction: each locks
+// parts, then one job, then one share, so none can wait for another in a ring. Only a Database::Write revokes a claim.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +14,7 @@
 #include <vector>
 
 #include "store/connection.h"
+#include "store/shares.h"
 #include "understudy/v1/jobs.pb.h"
 
 namespace understudy::store {
@@ -22,6 +26,8 @@ struct Claim {
   int64_t job = 0;
   int64_t part = 0;
   int64_t attempt = 0;
+
+  bool operator==(const Claim&) const = default;
 };
 
 struct PartOfJob {
@@ -38,17 +44,17 @@ struct Assignment {
   std::optional<double> waited_seconds;  // Set when this is the job's first claim.
 };
 
-// The next part: by priority, then jobs' first parts before the others, so that a large job cannot hold up a small one
-// for longer than one part, then the oldest.
+// The next part of the owner whose turn it is: by priority, then jobs' first parts before the others, so that a large
+// job cannot hold up a small one for longer than one part, then the oldest.
 std::optional<Assignment> ClaimPart(Connection& sql, std::string_view holder, int64_t lease_end,
-                                    bool urgent_only = false);
+                                    Wanted wanted = Wanted::kAny);
 
 bool Holds(Connection& sql, const Claim& claim);
-void RenewLease(Connection& sql, const Claim& claim, int64_t lease_end);
+// False if the claim no longer holds.
+bool RenewLease(Connection& sql, const Claim& claim, int64_t lease_end);
 // The claims whose leases end before `time`.
 std::vector<Claim> LapsedClaims(Connection& sql, int64_t time);
 bool AnyPartWaits(Connection& sql);
-bool UrgentPartWaits(Connection& sql);
 int64_t CountWaitingParts(Connection& sql);
 
 // `chunk` is a JobEvent. Nobody sees it until the job has succeeded.

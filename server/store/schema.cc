@@ -1,19 +1,18 @@
 #include "store/schema.h"
 
-#include <absl/strings/str_split.h>
-#include <fmt/format.h>
-
 #include <array>
-#include <string>
 
 namespace understudy::store {
 namespace {
 
-// Migration i takes the schema from version i to i + 1. One that has been released never changes.
+// A migration that has been released never changes. docs/development.md says what SQL both databases take.
 // Statements end at a semicolon, so comments hold none. Times are microseconds since 1970, and 0 is "not yet".
 constexpr std::array kMigrations = {R"sql(
-CREATE TABLE schema_version (version BIGINT NOT NULL);
-INSERT INTO schema_version VALUES (0);
+CREATE TABLE schema_version (
+  version BIGINT NOT NULL,
+  founded BIGINT NOT NULL  -- Tells this store, and its backups, from others.
+);
+INSERT INTO schema_version VALUES (0, 0);
 
 -- A name has one row of kind 0, its token, and one for each session and sign-in link.
 CREATE TABLE tokens (
@@ -106,15 +105,28 @@ CREATE TABLE parts (
   job BIGINT NOT NULL REFERENCES jobs,
   part BIGINT NOT NULL,
   first_item BIGINT NOT NULL,
+  owner TEXT NOT NULL,  -- Whose share of the workers it counts against. Empty if it is urgent.
   priority BIGINT NOT NULL,
   turn BIGINT NOT NULL,  -- 0 for a job's first part and 1 for the others.
   attempt BIGINT NOT NULL DEFAULT 0,  -- Counts claims, and fences off every claim but the last.
   crashes BIGINT NOT NULL DEFAULT 0,
   lease_end BIGINT NOT NULL DEFAULT 0,  -- 0 while it waits.
   holder TEXT NOT NULL DEFAULT '',
+  claimed BIGINT NOT NULL DEFAULT 0,
   PRIMARY KEY (job, part)
 );
-CREATE INDEX parts_in_order ON parts (lease_end, priority DESC, turn, job, part);
+CREATE INDEX parts_in_order ON parts (lease_end, owner, priority DESC, turn, job, part);
+CREATE TABLE shares (
+  owner TEXT PRIMARY KEY,
+  used BIGINT NOT NULL  -- Microseconds of workers' time. Only differences between owners matter.
+);
+
+-- Those that share a PostgreSQL database.
+CREATE TABLE processes (
+  name TEXT PRIMARY KEY,
+  workers BIGINT NOT NULL,
+  lease_end BIGINT NOT NULL
+);
 
 -- All that can be large. `role` is a ChunkRole.
 CREATE TABLE chunks (
@@ -236,29 +248,8 @@ CREATE TABLE participant_products (
 );
 )sql"};
 
-int64_t Version(Connection& sql) {
-  if (sql.Number("SELECT COUNT(*) FROM sqlite_master WHERE name = 'schema_version'") == 0) return 0;
-  return sql.Number("SELECT COALESCE(MAX(version), 0) FROM schema_version");
-}
-
 }  // namespace
 
-absl::Status CheckSchema(Connection& sql) {
-  const int64_t version = Version(sql);
-  if (version <= std::ssize(kMigrations)) return absl::OkStatus();
-  return absl::FailedPreconditionError(
-      fmt::format("the database has schema version {}, but this server knows only up to {}: use a newer server",
-                  version, kMigrations.size()));
-}
-
-absl::Status UpgradeSchema(Connection& sql) {
-  for (int64_t version = Version(sql); version < std::ssize(kMigrations); ++version) {
-    for (const absl::string_view statement : absl::StrSplit(kMigrations.at(version), ';', absl::SkipWhitespace())) {
-      sql.Execute(std::string(statement));
-    }
-    sql.Execute("UPDATE schema_version SET version = ?", {version + 1});
-  }
-  return absl::OkStatus();
-}
+Migrations Schema() { return kMigrations; }
 
 }  // namespace understudy::store

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <absl/status/status.h>
-
-#include "store/connection.h"
+#include <span>
 
 namespace understudy::store {
 
-// Refuses a database that a newer version of the server wrote. Only reads.
-absl::Status CheckSchema(Connection& sql);
+// Migration i is the SQL that takes the schema from version i to i + 1.
+using Migrations = std::span<const char* const>;
 
-// Applies the migrations that the database lacks. Call it in a transaction.
-absl::Status UpgradeSchema(Connection& sql);
+Migrations Schema();
 
 }  // namespace understudy::store

@@ -1,11 +1,15 @@
 """A real server process, and a gRPC client for it with default settings."""
 
+import atexit
+import functools
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,12 +17,15 @@ from types import SimpleNamespace
 os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
 
 import grpc
+import psycopg
+from postgres import Postgres
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("UNDERSTUDY_BUILD", ROOT / "build")) / "bin"
 TASKS = ROOT / "examples" / "tasks"
 PLANTS = ROOT / "server" / "model" / "plants"
 TOKEN = "token-of-the-end-to-end-tests"
+BACKEND = os.environ.get("UNDERSTUDY_TEST_BACKEND", "sqlite")  # Or "postgres".
 
 # Every message, enum value and stub of the API, such as `api.JobRequest` and `api.JobsStub`.
 api = SimpleNamespace()
@@ -34,6 +41,20 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.005)
     return value
+
+
+@functools.cache
+def postgres():
+    """Started when a test first needs it."""
+    started = Postgres(["fsync=off"])
+    atexit.register(started.close)
+    return started
+
+
+@functools.cache
+def database_for(data):
+    """The URL of the PostgreSQL database that stands in for a data folder."""
+    return postgres().new_database()
 
 
 class Bearer(
@@ -54,12 +75,17 @@ class Bearer(
 
 
 class Server:
-    """`token=None` lets the server make its own. `env` is the environment in which a client reaches it."""
+    """`token=None` lets the server make its own. `env` is the environment in which a client reaches it.
 
-    def __init__(self, home, data, workers=1, token=TOKEN, arguments=()):
+    Its store is at the URL `database`, or else that of the data folder in `backend`.
+    """
+
+    def __init__(self, home, data, workers=1, token=TOKEN, arguments=(), backend=BACKEND, database=None):
         self.data = data
+        self.database = database or (database_for(data) if backend == "postgres" else None)
+        self.store = ["--data", data, *(["--database", self.database] if self.database else [])]
         self.token = token
-        self.command = [BIN / "understudy-server", "--data", data, "--workers", str(workers), *arguments]
+        self.command = [BIN / "understudy-server", *self.store, "--workers", str(workers), *arguments]
         for option in ("--listen", "--http"):
             if option not in arguments:
                 self.command += [option, "127.0.0.1:0"]
@@ -69,18 +95,27 @@ class Server:
             self.env["UNDERSTUDY_TOKEN"] = token
         self.process = None
 
-    def start(self):
-        """Also starts it again, on the same data and new ports. Raises RuntimeError with the log if it refuses."""
+    def launch(self, ready):
+        """Returns the match of `ready` in the log, once there is one."""
+        if self.database and self.process and self.process.returncode == -signal.SIGKILL:
+            # As if the killed server's lease had passed.
+            holder = f"%:{self.process.pid}"
+            self.sql("UPDATE parts SET lease_end = 1 WHERE holder LIKE ?", holder)
+            self.sql("DELETE FROM processes WHERE name LIKE ?", holder)
         with tempfile.NamedTemporaryFile(dir=self.env["HOME"], suffix=".log", delete=False) as log:
             self.log_file = Path(log.name)
             self.process = subprocess.Popen(self.command, env=self.env, stdout=log, stderr=log)
 
-        def addresses():
+        def found():
             if self.process.poll() is not None:
                 raise RuntimeError(f"exit status {self.process.returncode}: {self.log()}")
-            return re.search(r"gRPC on (\S+), HTTP on (\S+)\n", self.log())
+            return re.search(ready, self.log())
 
-        self.address, self.http = wait_for(addresses).groups()
+        return wait_for(found)
+
+    def start(self):
+        """Also starts it again, on the same data and new ports. Raises RuntimeError with the log if it refuses."""
+        self.address, self.http = self.launch(r"gRPC on (\S+), HTTP on (\S+)\n").groups()
         self.env["UNDERSTUDY_SERVER"] = self.address
         self.channel = self.connect(self.token)
         self.jobs = api.JobsStub(self.channel)
@@ -102,6 +137,15 @@ class Server:
             self.process.kill()
         assert how == signal.SIGKILL or status == 0, self.log()
 
+    def sql(self, statement, *values):
+        """Runs a statement straight on its database, and returns any rows."""
+        if self.database:
+            with psycopg.connect(self.database) as database:
+                cursor = database.execute(statement.replace("%", "%%").replace("?", "%s"), values)
+                return cursor.fetchall() if cursor.description else []
+        with closing(sqlite3.connect(self.data / "understudy.db", timeout=60)) as database, database:
+            return database.execute(statement, values).fetchall()
+
     def log(self):
         return self.log_file.read_text()
 
@@ -115,3 +159,13 @@ class Server:
             except OSError:
                 continue  # The thread has just ended.
         return pids
+
+
+class WorkerOnly(Server):
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.command.append("--worker-only")
+
+    def start(self):
+        self.launch("working on the queue")
+        return self

@@ -3,8 +3,6 @@
 import hashlib
 import itertools
 import queue
-import sqlite3
-from contextlib import closing
 
 import grpc
 import pytest
@@ -37,9 +35,8 @@ def invite(server, role, name=None):
 def participant_token(server):
     """Written straight into the database, as another server on it would."""
     row = hashlib.sha256(b"secret").digest(), "participant:P1", 0, api.Token.PARTICIPANT, "P1", 0, 2**62
-    with closing(sqlite3.connect(server.data / "understudy.db", timeout=60)) as database, database:
-        database.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        database.execute("UPDATE token_generation SET generation = generation + 1")
+    server.sql("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
+    server.sql("UPDATE token_generation SET generation = generation + 1")
     return "secret"
 
 

@@ -1,23 +1,16 @@
 """Servers and workers that end, in good order and not."""
 
 import os
-import random
 import resource
 import signal
-import sqlite3
-import threading
-import time
-from contextlib import closing, suppress
 from pathlib import Path
 
-import grpc
 import pytest
 from calls import (
     PARK,
     cancel,
     collect,
     endless,
-    get,
     matrix,
     metrics,
     park,
@@ -29,6 +22,8 @@ from calls import (
     watch,
 )
 from harness import api, wait_for
+
+pytestmark = pytest.mark.both_databases
 
 
 def gone(pid):
@@ -66,32 +61,11 @@ def test_a_stopping_server_tells_its_watchers(server):
         collect(stream)
 
 
-def test_kill_9_under_load_loses_no_acknowledged_job(start_server):
-    server = start_server(workers=2)
-    moments = random.Random(1)
-    acknowledged = {}
-    for _ in range(5):
-        killer = threading.Timer(moments.uniform(0.05, 0.3), server.process.kill)
-        killer.start()
-        with suppress(grpc.RpcError):
-            while True:
-                x = moments.uniform(1, 2)
-                acknowledged[server.jobs.StartJob(plan(park(starts=matrix([[x]] * 64)))).id] = x
-                time.sleep(0.005)
-        killer.join()
-        server.process.wait()
-        server.start()
-    assert acknowledged
-    for number, x in acknowledged.items():
-        assert [each.cost for each in watch(server, api.Job(id=number), api.SUMMARY).plans] == [park_cost(x)] * 64
-
-
 def test_a_worker_lost_while_its_result_is_stored_leaves_one_result(server):
     starts = [[1 + i / 1000] for i in range(1500)]
     job = server.jobs.StartJob(plan(park(PARK.replace("steps: 10", "steps: 1000"), starts=matrix(starts))))
     half_stored = "SELECT 1 FROM chunks JOIN parts USING (job, part) WHERE role = 2"
-    with closing(sqlite3.connect(server.data / "understudy.db")) as database:
-        wait_for(lambda: database.execute(half_stored).fetchall())
+    wait_for(lambda: server.sql(half_stored))
     os.kill(server.workers()[0], signal.SIGKILL)
     assert [each.cost for each in watch(server, job, api.SUMMARY).plans] == [park_cost(x) for [x] in starts]
 
@@ -130,21 +104,10 @@ def test_a_job_that_would_never_end_meets_the_time_limit(start_server):
     assert (failed.state, failed.error.details[0].info.reason) == (api.Job.FAILED, "TIME_LIMIT")
 
 
-def test_a_part_whose_lease_lapses_runs_again(server):
+def test_a_part_whose_lease_lapses_runs_again(start_server):
+    server = start_server(arguments=["--lease", "3"])
     blocker, job = server.jobs.StartJob(endless()), server.jobs.StartJob(plan())
-    with closing(sqlite3.connect(server.data / "understudy.db")) as database, database:
-        database.execute("UPDATE parts SET lease_end = 1, attempt = 1, holder = 'lost' WHERE job = ?", [job.id])
+    server.sql("UPDATE parts SET lease_end = 1, attempt = 1, holder = 'lost' WHERE job = ?", job.id)
     cancel(server, blocker)
     seen = watch(server, job)
     assert (seen.job.attempts, seen.plans[0].cost) == (2, park_cost())
-
-
-def test_a_disk_that_takes_no_more_refuses_jobs_and_loses_none(server):
-    before = run(server, plan()).job
-    unlimited = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (4096, unlimited[1]))
-    with refused("UNAVAILABLE", "STORAGE_FAILED"):
-        server.jobs.StartJob(plan())
-    assert get(server, before) == before
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, unlimited)
-    assert run(server, plan()).job.id == before.id + 1

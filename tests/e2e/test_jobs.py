@@ -2,10 +2,9 @@
 
 import os
 import signal
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
+import pytest
 from calls import (
     cancel,
     collect,
@@ -21,6 +20,8 @@ from calls import (
     watch,
 )
 from harness import api, wait_for
+
+pytestmark = pytest.mark.both_databases
 
 
 def ids(page):
@@ -156,6 +157,5 @@ def test_deletion_erases_a_job_that_is_done(server):
         for call in (get, watch, cancel):
             with refused("NOT_FOUND", "JOB_NOT_FOUND", job=str(job.id)):
                 call(server, job)
-    with closing(sqlite3.connect(server.data / "understudy.db")) as database:
-        assert [database.execute(f"SELECT * FROM {table}").fetchall() for table in ("chunks", "parts")] == [[], []]
+    assert [server.sql(f"SELECT * FROM {table}") for table in ("chunks", "parts")] == [[], []]
     assert server.jobs.StartJob(plan(request_id="mine")).id > running.id

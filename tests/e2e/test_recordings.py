@@ -2,10 +2,8 @@
 
 import hashlib
 import signal
-import sqlite3
 import struct
 import threading
-from contextlib import closing
 
 import grpc
 import numpy as np
@@ -22,8 +20,7 @@ def cli(server, tmp_path):
 
 
 def count(server, table):
-    with closing(sqlite3.connect(f"file:{server.data}/understudy.db?mode=ro", uri=True)) as database:
-        return database.execute(f"SELECT COUNT(*) FROM {table}").fetchone()[0]
+    return server.sql(f"SELECT COUNT(*) FROM {table}")[0][0]
 
 
 def numbers(cli, name):

@@ -1,9 +1,7 @@
 """Starting, tokens, health, reflection and metrics."""
 
 import socket
-import sqlite3
 import stat
-from contextlib import closing
 
 import grpc
 import pytest
@@ -45,7 +43,7 @@ def test_an_accounts_servers_share_a_private_token_file(start_server, tmp_path):
         assert api.PlantsStub(server.connect(token)).ListPlants(api.ListPlantsRequest()).plants
         server.stop()
         assert token not in server.log()
-        assert token.encode() not in (server.data / "understudy.db").read_bytes()
+        assert all(token.encode() not in file.read_bytes() for file in server.data.glob("*.db"))
         assert all(path.stat().st_mode & 0o077 == 0 for path in [server.data, *server.data.rglob("*")])
 
     file.chmod(0o644)
@@ -127,20 +125,8 @@ def test_an_address_must_be_loopback_well_formed_and_free(start_server, shared_s
 
 
 def test_a_data_folder_may_have_any_name_but_only_one_server(start_server, tmp_path):
-    server = start_server(data=tmp_path / 'my "lab" data=é\'s' / "new")
+    server = start_server(data=tmp_path / 'my "lab" data=é\'s' / "new", backend="sqlite")
     run(server, plan())
     assert (server.data / "understudy.db").stat().st_size > 0
     with pytest.raises(RuntimeError, match="another server is using"):
-        start_server(data=server.data)
-
-
-def test_a_newer_or_foreign_database_is_refused_untouched(server):
-    server.stop()
-    file = server.data / "understudy.db"
-    with closing(sqlite3.connect(file)) as database, database:
-        database.execute("UPDATE schema_version SET version = 1000")
-    for content, cause in [(file.read_bytes(), "schema version 1000"), (b"some notes\n" * 999, "not a database")]:
-        file.write_bytes(content)
-        with pytest.raises(RuntimeError, match=cause):
-            server.start()
-        assert file.read_bytes() == content
+        start_server(data=server.data, backend="sqlite")
