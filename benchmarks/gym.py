@@ -18,6 +18,7 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 from gym_pilots import PILOTS, make_pilot
 from gym_scenes import DT, SCENES, Scene
 from lab import print_table
@@ -28,6 +29,7 @@ from understudy import lunar_lander
 from understudy.stream import Method
 
 METHODS = ("filter", "mda", "none")
+LEARNT_TICKS = round(60 / DT)
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Flight:
     pilot: str
     scene: str
     seed: int
+    plant: str = "lander"
     outcome: str = ""
     ticks: int = 0
     changed: int = 0
@@ -48,13 +51,36 @@ class Flight:
 
 
 @cache
-def stream_for(scene: str, method: Method) -> understudy.Stream:
-    return understudy.connect().assist(f"lander-{scene}", method, lockstep=True)
+def stream_for(scene: str, method: Method, plant: str) -> understudy.Stream:
+    return understudy.connect().assist(f"lander-{scene}", method, plant=plant, lockstep=True)
+
+
+def learn_plant(seed: int) -> str:
+    """A Koopman model of one minute of the simulated novice's unassisted flights, given only the columns' names."""
+    rows: list[list[float]] = []
+    trial = 0
+    while len(rows) < LEARNT_TICKS:
+        scene = Scene("open", has_goal=True)
+        observation, info = scene.reset(seed=seed + trial)
+        pilot, ticks = make_pilot("novice", scene.route_y, scene.pilot_random), 0
+        while "outcome" not in info and len(rows) < LEARNT_TICKS:
+            state = lunar_lander.state_of(observation)
+            stick = pilot(ticks * DT, state, scene.circles)
+            rows.append([trial, ticks * DT, *state, *lunar_lander.power_of(stick)])
+            observation, _, _, _, info = scene.step(stick)
+            ticks += 1
+        trial += 1
+    states, controls = ["x", "y", "theta", "vx", "vy", "omega"], ["main", "side"]
+    columns = dict(zip(["trial", "t", *states, *controls], np.array(rows).T, strict=True))
+    model = understudy.connect().koopman(columns, name="learnt", states=states, controls=controls, angles="theta")
+    for row in model.states:
+        print(f"  d{row.name}/dt = {row.equation}; off by {row.error:.2g} after 1 s", flush=True)
+    return "learnt"
 
 
 def fly(flight: Flight) -> Flight:
     scene = Scene(flight.scene, has_goal=flight.pilot != "reckless")
-    env = lunar_lander.assisted(scene, stream_for(flight.scene, flight.method), scene.obstacles)
+    env = lunar_lander.assisted(scene, stream_for(flight.scene, flight.method, flight.plant), scene.obstacles)
     observation, info = env.reset(seed=flight.seed)
     pilot = make_pilot(flight.pilot, scene.route_y, scene.pilot_random)
     while "outcome" not in info:
@@ -100,6 +126,7 @@ def main() -> None:
     parser.add_argument("--scenes", nargs="+", choices=SCENES, default=SCENES)
     parser.add_argument("--pilots", nargs="+", choices=PILOTS, default=PILOTS)
     parser.add_argument("--methods", nargs="+", choices=(*METHODS, "mda_ilqg"), default=METHODS)
+    parser.add_argument("--learnt", action="store_true", help="assist with a model learnt from a minute of flight")
     parser.add_argument("--processes", type=int, default=os.cpu_count())
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**9), help="the first; fresh by default")
     options = parser.parse_args()
@@ -108,10 +135,11 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder, serving(Path(folder)) as server:
         os.environ.update(server.env, OPENBLAS_NUM_THREADS="1")
+        plant = learn_plant(seeds[-1] + 1) if options.learnt else "lander"
         with ProcessPoolExecutor(options.processes, multiprocessing.get_context("spawn")) as pool:
             for method in options.methods:
                 start = time.perf_counter()
-                flights = [Flight(method, *each) for each in product(options.pilots, options.scenes, seeds)]
+                flights = [Flight(method, *each, plant) for each in product(options.pilots, options.scenes, seeds)]
                 report(method, list(pool.map(fly, flights)), time.perf_counter() - start)
 
 

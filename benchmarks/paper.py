@@ -19,7 +19,7 @@ from service import ROOT, serving
 
 EXAMPLES = ROOT / "examples" / "tasks"
 CASES = ROOT / "tests" / "planning" / "cases"
-PLANTS = ROOT / "server" / "model" / "plants"
+PLANTS = ROOT / "tests" / "model" / "reference"
 ANGLE_NOISE = float(np.radians(0.5))
 COMMAND_NOISE = 0.05  # Of the command's range.
 STATE_NOISE = 0.01  # On the other plants, of the range that the state covers.

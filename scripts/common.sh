@@ -9,7 +9,7 @@ build_packages=(
   grpc-proto libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libabsl-dev libboost-dev libcli11-dev libfmt-dev libspdlog-dev libssl-dev
   libeigen3-dev libsleef-dev libzstd-dev llvm-19-dev zlib1g-dev
-  libcsv-dev libfast-float-dev libicu-dev libmatio-dev libyaml-dev tao-pegtl-dev
+  libcsv-dev libfast-float-dev libicu-dev libmatio-dev libtinyxml2-dev libyaml-dev tao-pegtl-dev
   libpq-dev libsqlite3-dev prometheus-cpp-dev
   libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
 )

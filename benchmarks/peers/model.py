@@ -32,7 +32,9 @@ _OPERATORS: dict[type[ast.operator], Callable[[ca.SX, ca.SX], ca.SX]] = {
     ast.Div: operator.truediv,
     ast.Pow: operator.pow,
 }
-_BUILT_IN_PLANTS = Path(__file__).resolve().parents[2] / "server" / "model" / "plants"
+_ROOT = Path(__file__).resolve().parents[2]
+# The first has, written out in full, the built-in plants that use others.
+_BUILT_IN_PLANTS = (_ROOT / "tests" / "model" / "reference", _ROOT / "server" / "model" / "plants")
 _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 
 
@@ -138,7 +140,7 @@ class Task:
 
 def load_task(path: Path) -> Task:
     task = _read(path)
-    folders = (path.resolve().parent.parent / "plants", _BUILT_IN_PLANTS)
+    folders = (path.resolve().parent.parent / "plants", *_BUILT_IN_PLANTS)
     plant = _read(next(file for folder in folders if (file := folder / f"{task['plant']}.yaml").exists()))
     state_names = [state["name"] for state in plant["states"]]
     controls = plant["controls"]

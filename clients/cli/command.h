@@ -64,6 +64,7 @@ class Command {
 void AddPlanCommand(Command& program);
 void AddSimulateCommand(Command& program);
 void AddIdentifyCommand(Command& program);
+void AddKoopmanCommand(Command& program);
 void AddLearnCommand(Command& program);
 void AddTransferCommand(Command& program);
 void AddTrialsCommand(Command& program);

@@ -29,8 +29,8 @@ int Report(const Failure& failure, bool json) {
 
 int Run(int count, char** arguments, Session& session) {
   Command program = Command::Program("Plans and simulates robots' movements on an Understudy server.");
-  for (const auto add : {AddPlanCommand, AddSimulateCommand, AddIdentifyCommand, AddLearnCommand, AddTransferCommand,
-                         AddTrialsCommand, AddReplayCommand, AddPlantsCommands, AddScenesCommands,
+  for (const auto add : {AddPlanCommand, AddSimulateCommand, AddIdentifyCommand, AddKoopmanCommand, AddLearnCommand,
+                         AddTransferCommand, AddTrialsCommand, AddReplayCommand, AddPlantsCommands, AddScenesCommands,
                          AddRecordingsCommands, AddStudiesCommands, AddJobsCommands, AddPingCommand, AddConsoleCommand})
     add(program);
   try {

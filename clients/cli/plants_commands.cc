@@ -8,14 +8,26 @@
 namespace understudy::cli {
 namespace {
 
-bool AddPlant(Session& session, const std::string& file) {
+struct UrdfOptions {
+  std::string name;
+  std::vector<std::string> actuators;
+};
+
+bool AddPlant(Session& session, const std::string& file, const UrdfOptions& urdf) {
   v1::AddPlantRequest request;
+  request.set_name(ValidUtf8(urdf.name));
+  for (const std::string& text : urdf.actuators) {
+    const size_t equals = text.rfind('=');
+    const std::string joint = equals == std::string::npos ? "all" : text.substr(0, equals);
+    (*request.mutable_actuators())[ValidUtf8(joint)] = ValidUtf8(text.substr(equals + 1));
+  }
   *request.mutable_file() = ReadSource(file);
   const v1::Plant plant = session.Call(&v1::Plants::Stub::AddPlant, request);
   if (session.json()) {
     JsonObject().AddFields(plant).Print();
   } else {
     Print(fmt::format("Added {}, revision {}.", plant.name(), plant.revision()));
+    for (const std::string& note : plant.notes()) Print(note);
   }
   return true;
 }
@@ -90,8 +102,12 @@ void AddPlantsCommands(Command& program) {
   auto& source = plants.Make<bool>();
 
   Command add = plants.Add("add", "Store a plant file; a name that exists gets a new revision");
-  add.Argument("FILE", name, "A plant file");
-  add.Does([&](Session& session) { return AddPlant(session, name); });
+  add.Argument("FILE", name, "A plant file, or a URDF");
+  auto& urdf = plants.Make<UrdfOptions>();
+  add.Option("--name", "NAME", urdf.name, "For a URDF: in place of the robot's name");
+  add.Option("--actuator", "[JOINT=]KIND,...", urdf.actuators,
+             "For a URDF: torque, series-elastic, variable-stiffness, maccepa or muscles; for one joint or all");
+  add.Does([&](Session& session) { return AddPlant(session, name, urdf); });
 
   Command list = plants.Add("list", "List the newest revision of each plant");
   list.Option("--revisions", "NAME", name, "List every revision of this plant instead");

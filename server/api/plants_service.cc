@@ -1,6 +1,7 @@
 #include "api/plants_service.h"
 
 #include "api/revisions.h"
+#include "jobs/plant_files.h"
 #include "live/leases.h"
 #include "understudy/v1/plants.grpc.pb.h"
 #include "wire/common.h"
@@ -14,7 +15,13 @@ class PlantsService final : public v1::Plants::Service {
 
   grpc::Status AddPlant(grpc::ServerContext* context, const v1::AddPlantRequest* request, v1::Plant* reply) override {
     return Serve(backend_, *context, [&](const Caller& caller) {
-      return Reply(store::Plants::Add(backend_.database, wire::FromWire(request->file()), caller.name), *reply);
+      const auto whole =
+          jobs::StandAlone(backend_.database, wire::FromWire(request->file()),
+                           {request->name(), {request->actuators().begin(), request->actuators().end()}});
+      if (!whole.ok()) return whole.status();
+      const absl::Status status = Reply(store::Plants::Add(backend_.database, whole->file, caller.name), *reply);
+      reply->mutable_notes()->Add(whole->notes.begin(), whole->notes.end());
+      return status;
     });
   }
 

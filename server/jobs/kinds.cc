@@ -6,6 +6,7 @@
 #include "jobs/dry_run_job.h"
 #include "jobs/identify_job.h"
 #include "jobs/import_job.h"
+#include "jobs/koopman_job.h"
 #include "jobs/learning_jobs.h"
 #include "jobs/planning_jobs.h"
 #include "jobs/register_job.h"
@@ -21,6 +22,7 @@ constexpr std::array kKinds = {
     Kind{.name = "transfer", .run = RunTransfer, .prepare = PrepareTransfer},
     Kind{.name = "import_recording", .run = RunImport, .prepare = PrepareImport},
     Kind{.name = "identify", .run = RunIdentify, .prepare = PrepareIdentify},
+    Kind{.name = "koopman", .run = RunKoopman, .prepare = PrepareKoopman},
     Kind{.name = "register_scene", .run = RunRegisterScene},
     Kind{.name = "trials", .run = RunTrials, .prepare = PrepareTrials},
     Kind{.name = "dry_run", .run = RunDryRun, .prepare = PrepareDryRun},

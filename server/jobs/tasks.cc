@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "jobs/memo.h"
+#include "jobs/plant_files.h"
 #include "model/overrides.h"
 #include "store/revisions.h"
 #include "wire/common.h"
@@ -51,6 +52,9 @@ absl::Status PinNamedPlant(store::Database& database, v1::Task& task) {
 
 absl::Status Pin(store::Database& database, v1::PlantChoice& plant) {
   if (plant.has_file()) {
+    const absl::StatusOr<urdf::Imported> whole = StandAlone(database, wire::FromWire(plant.file()));
+    if (!whole.ok()) return whole.status();
+    *plant.mutable_file() = wire::ToWire(whole->file);
     static Memo<model::Plant> memo;
     const v1::Source& file = plant.file();
     const absl::StatusOr<model::Plant> read =

@@ -8,10 +8,13 @@
 #include <numeric>
 
 #include "model/limits.h"
+#include "model/links.h"
 #include "model/look.h"
 #include "model/scope.h"
 #include "model/sensors.h"
+#include "model/uses.h"
 #include "model/yaml_file.h"
+#include "symbolic/traverse.h"
 
 namespace understudy::model {
 namespace {
@@ -119,6 +122,21 @@ std::vector<Formula> ReadByState(const Yaml& map, const std::vector<std::string>
   return formulas;
 }
 
+std::vector<Formula> ReadDynamics(const Yaml& map, const std::vector<std::string>& states, const Links& links,
+                                  Scope& scope) {
+  std::vector<Formula> rates = ReadByState(map, states, scope);
+  for (Formula& rate : rates) {
+    const Yaml given = map[rate.name];
+    if (const std::optional<Formula> of_joint = links.RateOf(rate.name)) {
+      if (given.present()) given.Fail("this state is a joint's, whose time derivative follows from `links`");
+      rate = *of_joint;
+    } else if (!given.present()) {
+      map.Fail(fmt::format("missing the time derivative of the state '{}'", rate.name));
+    }
+  }
+  return rates;
+}
+
 Doubt ReadDoubt(const Yaml& map, const std::vector<std::string>& parameters) {
   Doubt doubt;
   for (const Yaml& entry : map.Entries(kMaxParameters)) {
@@ -138,13 +156,22 @@ void Override(Plant& plant, int parameter, double value) {
   std::erase_if(plant.uncertainty, [](const Doubt& doubt) { return doubt.values.empty(); });
 }
 
+double AtInitialState(const Plant& plant, symbolic::Expr value) {
+  symbolic::Exprs symbols;
+  symbolic::Exprs values;
+  for (const Parameter& parameter : plant.parameters)
+    symbols.push_back(parameter.symbol), values.emplace_back(parameter.value);
+  for (const Signal& state : plant.states) symbols.push_back(state.symbol), values.push_back(state.initial);
+  return symbolic::Substitute({&value, 1}, symbols, values)[0].value();
+}
+
 absl::StatusOr<Plant> ReadPlant(const Source& source) {
-  YamlFile file(source);
+  YamlFile file(source.name, MergeUses(source));
   const Yaml root = file.root();
   if (root["costs"].present() && !root["states"].present()) root.Fail("this is a task, where a plant is expected");
   if (root["rate"].present() && !root["states"].present()) root.Fail("this is a scene, where a plant is expected");
   root.AllowKeys({"name", "description", "parameters", "states", "controls", "outputs", "dynamics", "noise",
-                  "uncertainty", "look", "measurements"});
+                  "uncertainty", "use", "links", "gravity", "look", "measurements"});
   Plant plant{.name = root.Required("name").Label(),
               .description = std::string(root["description"].Text()),
               .graph = std::make_shared<symbolic::Graph>()};
@@ -168,15 +195,15 @@ absl::StatusOr<Plant> ReadPlant(const Source& source) {
   for (const Yaml& item : controls) plant.controls.push_back(ReadSignal(item, "a control", plant, scope));
   if (!file.ok()) return file.status();
 
+  Links links(root, plant, scope);
   plant.outputs = ReadOutputs(root["outputs"], scope);
+  std::ranges::move(links.ReadForces(), std::back_inserter(plant.outputs));
+  plant.inverse_dynamics = links.inverse_dynamics();
   for (size_t i = 0; i < controls.size(); ++i) ReadFirstGuess(controls[i]["initial"], plant, scope, plant.controls[i]);
 
   const std::vector<std::string> states = NamesOf(plant.states);
-  const Yaml dynamics = root.Required("dynamics");
-  plant.dynamics = ReadByState(dynamics, states, scope);
-  for (const std::string& state : states) {
-    if (!dynamics[state].present()) dynamics.Fail(fmt::format("missing the time derivative of the state '{}'", state));
-  }
+  plant.dynamics =
+      ReadDynamics(root["links"].present() ? root["dynamics"] : root.Required("dynamics"), states, links, scope);
   for (const Yaml& item : root["noise"].Items(kMaxNoises)) plant.noise.push_back(ReadByState(item, states, scope));
   const std::vector<std::string> parameters = NamesOf(plant.parameters);
   for (const Yaml& item : root["uncertainty"].Items(kMaxDoubts)) {

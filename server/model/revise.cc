@@ -6,30 +6,15 @@
 #include <algorithm>
 #include <vector>
 
-#include "model/yaml_tree.h"
+#include "model/uses.h"
+#include "model/yaml_text.h"
 
 namespace understudy::model {
 namespace {
 
-struct Edit {
-  size_t begin = 0;  // In bytes.
-  size_t end = 0;
-  std::string text;
-};
-
 const YamlValue* ChildNamed(const YamlTree& tree, const YamlValue& map, std::string_view key) {
   const auto child = std::ranges::find(map.children, key, [&](int index) { return std::string_view(tree[index].key); });
   return child == map.children.end() ? nullptr : &tree[*child];
-}
-
-// The byte at which each character begins, as YamlValue counts them, and then the end of the text.
-std::vector<size_t> CharacterOffsets(const std::string& text) {
-  std::vector<size_t> offsets;
-  for (size_t i = absl::StartsWith(text, "\ufeff") ? 3 : 0; i < text.size(); ++i) {
-    if ((text[i] & 0xC0) != 0x80) offsets.push_back(i);
-  }
-  offsets.push_back(text.size());
-  return offsets;
 }
 
 std::vector<std::string> DoubtsAsMaps(const Plant& plant) {
@@ -45,8 +30,8 @@ std::vector<std::string> DoubtsAsMaps(const Plant& plant) {
 }
 
 // Replaces the key `uncertainty` or adds it, in the style of the file.
-Edit UncertaintyEdit(const std::string& text, const std::vector<size_t>& offsets, const YamlTree& tree,
-                     const Plant& plant) {
+YamlEdit UncertaintyEdit(const std::string& text, const std::vector<size_t>& offsets, const YamlTree& tree,
+                         const Plant& plant) {
   const size_t first = offsets[tree[0].begin];
   const bool flow = text[first] == '{';
   const std::string line = (absl::StrContains(text, "\r\n") ? "\r\n" : "\n") +
@@ -74,15 +59,15 @@ absl::StatusOr<std::string> Revise(const Source& source, const Plant& revised) {
   const std::vector<size_t> offsets = CharacterOffsets(source.text);
   const YamlValue* parameters = ChildNamed(tree, tree[0], "parameters");
 
-  std::vector<Edit> edits = {UncertaintyEdit(source.text, offsets, tree, revised)};
+  std::vector<YamlEdit> edits = {UncertaintyEdit(source.text, offsets, tree, revised)};
   for (size_t i = 0; i < revised.parameters.size(); ++i) {
     if (revised.parameters[i].value == original->parameters[i].value) continue;
-    const YamlValue& value = *ChildNamed(tree, *parameters, revised.parameters[i].name);
-    edits.push_back({offsets[value.begin], offsets[value.end], fmt::format("{}", revised.parameters[i].value)});
+    const YamlValue* value =
+        parameters == nullptr ? nullptr : ChildNamed(tree, *parameters, revised.parameters[i].name);
+    if (value == nullptr) return Revise(*WithoutUses(source), revised);  // It is a used plant's.
+    edits.push_back({offsets[value->begin], offsets[value->end], fmt::format("{}", revised.parameters[i].value)});
   }
-  std::ranges::sort(edits, std::greater(), &Edit::begin);
-  Source result = source;
-  for (const Edit& edit : edits) result.text.replace(edit.begin, edit.end - edit.begin, edit.text);
+  Source result{source.name, Edited(source.text, std::move(edits))};
 
   const absl::StatusOr<Plant> read = ReadPlant(result);
   if (read.ok() && std::ranges::equal(read->parameters, revised.parameters, {}, &Parameter::value, &Parameter::value)) {

@@ -10,7 +10,8 @@
 
 namespace understudy::model {
 
-// The text of `source` with the parameter values and the uncertainty of `revised`, which was read from it.
+// The text of `source` with the parameter values and the uncertainty of `revised`, which was read from it. If
+// a used plant's parameter changes, the text is the merged one.
 absl::StatusOr<std::string> Revise(const Source& source, const Plant& revised);
 
 }  // namespace understudy::model

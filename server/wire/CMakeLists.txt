@@ -1,4 +1,4 @@
-understudy_library(wire PUBLIC understudy_assist understudy_identification understudy_proto understudy_report
+understudy_library(wire PUBLIC understudy_assist understudy_identification understudy_koopman understudy_proto understudy_report
                                understudy_study understudy_transfer)
 
 # What nearly every file includes, in this folder and in those that use it.

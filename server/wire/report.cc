@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "report/csv.h"
 #include "report/svg.h"
+#include "wire/koopman.h"
 #include "wire/pieces.h"
 #include "wire/report_identification.h"
 #include "wire/report_learning.h"
@@ -26,6 +27,7 @@ std::unique_ptr<Reporter> MakeReporter(const v1::JobResult& head, Reporter::Want
   if (head.has_trials()) return MakeTrialsReporter(std::move(wanted));
   if (head.has_registration()) return MakeRegistrationReporter(head.registration());
   if (head.has_recording()) return MakeRecordingReporter(head.recording(), std::move(wanted));
+  if (head.has_koopman()) return MakeKoopmanReporter(wanted);
   if (head.has_identify()) return MakeIdentificationReporter(wanted);
   return nullptr;
 }

@@ -60,3 +60,10 @@ def test_the_wrapper_keeps_accepted_actions_and_averages_out_coarse_ones(client)
 def test_the_landers_stick_reaches_the_nearest_power():
     for power, nearest in [((0.2, 0.2), (0, 0)), ((0.3, -0.3), (0.5, -0.5)), ((0.8, 0.7), (0.8, 0.7))]:
         assert lunar_lander.power_of(lunar_lander.stick_for(power)) == pytest.approx(nearest, abs=1e-5)
+
+
+def test_a_reach_moves_from_the_muscle_arm_to_a_urdf_arm_and_the_filter_keeps_it_off_a_cup(run):
+    shown = run("examples/python/urdf_reach.py")
+    assert "accuracy 0.70, effort 0.10, still 0.20" in shown
+    clear, blocked = map(float, re.findall(r"within (\S+) m", shown))
+    assert clear < 0.02 and blocked > 0.06

@@ -18,6 +18,7 @@ from understudy.recordings import Inputs, Options, recording_set
 from understudy.v1 import (
     identification_pb2,
     jobs_pb2,
+    koopman_pb2,
     learning_pb2,
     planning_pb2,
     protocols_pb2,
@@ -201,6 +202,37 @@ def identify(
         save=save,
     )
     return _request(options, JobOptions, identify=request)
+
+
+def koopman(
+    connection: Connection,
+    /,
+    recordings: Inputs,
+    *,
+    name: str,
+    states: str | Sequence[str] = (),
+    controls: str | Sequence[str] = (),
+    plant: File | None = None,
+    angles: str | Sequence[str] = (),
+    basis: Sequence[str] = (),
+    hold_out: float | None = None,
+    horizon: float | None = None,
+    read: Options = None,
+    **options: Unpack[JobOptions],
+) -> Request[results.KoopmanResult]:
+    """Learns dynamics without equations, and adds them as the plant `name`. Give the columns, or a `plant`."""
+    request = koopman_pb2.KoopmanRequest(
+        recordings=recording_set(connection, recordings, read),
+        name=name,
+        plant=choice(plant),
+        states=listed(states),
+        controls=listed(controls),
+        angles=listed(angles),
+        basis=[basis] if isinstance(basis, str) else basis,
+        hold_out=hold_out,
+        horizon=horizon,
+    )
+    return _request(options, JobOptions, koopman=request)
 
 
 def import_recording(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from google.protobuf.empty_pb2 import Empty
 
@@ -15,9 +15,12 @@ class Plants:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def add(self, file: File) -> views.Plant:
-        """Adding a name again makes a new revision."""
-        request = plants_pb2.AddPlantRequest(file=source(file))
+    def add(self, file: File, *, name: str = "", actuators: Mapping[str, str] | None = None) -> views.Plant:
+        """Adding a name again makes a new revision.
+
+        For a URDF, `name` replaces the robot's, and `actuators` gives the kind for each joint, or for "all".
+        """
+        request = plants_pb2.AddPlantRequest(file=source(file), name=name, actuators=actuators)
         return views.Plant(self._connection.call("Plants/AddPlant", request, plants_pb2.Plant))
 
     def get(self, name: str, revision: int = 0) -> views.Plant:

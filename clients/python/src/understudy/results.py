@@ -103,6 +103,10 @@ class IdentifyResult(Result, views.IdentifyResult):
     _field = "identify"
 
 
+class KoopmanResult(Result, views.KoopmanResult):
+    _field = "koopman"
+
+
 class ImportResult(Result, views.Recording):
     _field = "recording"
 
@@ -156,6 +160,7 @@ BY_KIND: dict[str, type[Result]] = {
     "learn": LearnResult,
     "transfer": TransferResult,
     "identify": IdentifyResult,
+    "koopman": KoopmanResult,
     "import_recording": ImportResult,
     "trials": TrialsResult,
     "dry_run": DryRunResult,

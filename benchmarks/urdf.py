@@ -1,0 +1,115 @@
+#!/usr/bin/env python3
+"""Checks URDFs against Pinocchio on random states, and times a UR5's reach beside Crocoddyl.
+
+Give it a folder of URDFs, such as those of the example-robot-data project. benchmarks/peers/README.md says how to make
+the peers' environment.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+from lab import Lab, print_table
+from service import ROOT, serving
+
+JOINTS = [f"{name}_joint" for name in ("shoulder_pan", "shoulder_lift", "elbow", "wrist_1", "wrist_2", "wrist_3")]
+POSE, EFFORTS = [0, -1.2, 1.4, -1, -1, 0], [150, 150, 150, 28, 28, 28]
+WEIGHTS = {"miss": 100, "still": 1, "effort": 1, "slow": 0.1}
+TARGET, DURATION, STEPS = [0.4, 0.4, 0.5], 1, 50
+
+
+def peer(python: Path, what: str, **request: Any) -> list[dict[str, float]]:
+    command = [str(python), str(ROOT / "benchmarks" / "peers" / "arm.py"), what]
+    return list(json.loads(subprocess.check_output(command, input=json.dumps(request).encode())))
+
+
+def worst_difference(lab: Lab, python: Path, urdf: Path, random: np.random.Generator) -> list[str]:
+    """A plan of one short step, which wants a random torque, reports every output at its start."""
+    plant = lab.run("plants", "add", urdf)
+
+    def draw(signal: dict[str, Any]) -> float:
+        return 0.8 * random.uniform(signal.get("min", -2), signal.get("max", 2)) + 0.1 * (
+            signal.get("min", 0) + signal.get("max", 0)
+        )
+
+    starts = [{state["name"]: draw(state) for state in plant["states"]} for _ in range(100)]
+    wanted = " + ".join(f"({control['name']} - {draw(control)})^2" for control in plant["controls"])
+    task = {"duration": 1e-6, "steps": 1, "integrator": "euler", "costs": [{"name": "a", "running": wanted}]}
+    lab.must(
+        "plan", lab.write("step.yaml", json.dumps(task | {"starts": starts})), "--plant", urdf, "--out", "step.csv"
+    )
+    columns = lab.load("step.csv")
+    points = [{name: float(values[row]) for name, values in columns.items()} for row in range(0, 200, 2)]
+    mimics = {
+        joint.attrib["name"]: [mimic.attrib["joint"], float(mimic.get("multiplier", 1))]
+        for joint in ElementTree.parse(urdf).findall("joint")
+        for mimic in joint.findall("mimic")
+    }
+    theirs = peer(python, "dynamics", urdf=str(urdf), points=points, mimics=mimics)
+    errors = [(name, abs(a[name] - value)) for a, b in zip(points, theirs, strict=True) for name, value in b.items()]
+    return [
+        urdf.name,
+        *(f"{max(e for name, e in errors if name.endswith('ation') == kind):.1e}" for kind in (True, False)),
+    ]
+
+
+def reach_task(starts: list[list[float]]) -> str:
+    rates = " + ".join(f"{joint}_rate^2" for joint in JOINTS)
+    terms = {
+        "miss": {"final": " + ".join(f"(ee_link_{axis} - {x})^2" for axis, x in zip("xyz", TARGET, strict=True))},
+        "still": {"final": rates},
+        "effort": {"running": " + ".join(f"({j}_torque/{most})^2" for j, most in zip(JOINTS, EFFORTS, strict=True))},
+        "slow": {"running": rates},
+    }
+    costs = [{"name": name, "weight": WEIGHTS[name], **term} for name, term in terms.items()]
+    named = [dict(zip(JOINTS, start, strict=True)) for start in starts]
+    return json.dumps({"duration": DURATION, "steps": STEPS, "integrator": "rk4", "costs": costs, "starts": named})
+
+
+def time_reach(lab: Lab, python: Path, urdf: Path, random: np.random.Generator) -> None:
+    def plan(starts: list[list[float]], *options: str) -> dict[str, Any]:
+        return lab.must("plan", lab.write("reach.yaml", reach_task(starts)), "--plant", urdf, *options)
+
+    def costs(result: dict[str, Any]) -> Any:
+        return np.array([each["cost"] for each in result["plans"]])
+
+    starts = (POSE + random.uniform(-0.3, 0.3, (32, 6))).tolist()
+    first = plan(starts)
+    options = (f"--tolerance=1e-{exponent}" for exponent in range(2, 10))
+    option = next(option for option in options if all(costs(plan(starts, option)) <= costs(first) * (1 + 1e-4)))
+    batch = min(plan(starts, option)["solve_seconds"] for _ in range(3))
+    single = statistics.median(min(plan([start], option)["solve_seconds"] for _ in range(2)) for start in starts)
+    problem = {"tip": "ee_link", "target": TARGET, "weights": WEIGHTS, "duration": DURATION, "steps": STEPS}
+    theirs = peer(python, "reach", urdf=str(urdf), starts=starts, **problem)
+    seconds = [row["seconds"] for row in theirs]
+    pairs = ("one start", single, statistics.median(seconds)), ("32 starts", batch, sum(seconds))
+    gap = np.abs(costs(first) / [row["cost"] for row in theirs] - 1).max()
+    print_table(
+        f"A reach at {option}, compiled in {first['compile_seconds']:.1f} s; the costs differ by up to {gap:.1e}",
+        ["", "ours (ms)", "Crocoddyl (ms)", "ratio"],
+        [[name, f"{1e3 * ours:.2f}", f"{1e3 * peers:.1f}", f"{peers / ours:.1f}"] for name, ours, peers in pairs],
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="the reach needs ur5_robot.urdf in it")
+    parser.add_argument("--peers", type=Path, default=ROOT / ".cache/peers-env/bin/python", metavar="PYTHON")
+    arguments = parser.parse_args()
+    files, random = sorted(arguments.folder.resolve().glob("*.urdf")), np.random.default_rng()
+    with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder, serving(Path(folder)) as server:
+        rows = [worst_difference(Lab(server), arguments.peers, file, random) for file in files]
+        print_table("Largest difference from Pinocchio", ["file", "accelerations", "link positions"], rows)
+        for file in files:
+            if file.name == "ur5_robot.urdf":
+                time_reach(Lab(server), arguments.peers, file, random)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,2 @@
+understudy_library(koopman PUBLIC understudy_recording)
+set_target_properties(understudy_koopman PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
