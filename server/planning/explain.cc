@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/spectrum.h"
 #include "planning/equations.h"
 #include "planning/penalties.h"
 #include "symbolic/derivatives.h"
@@ -15,6 +16,7 @@ namespace {
 
 // A state this large means that the roll-out has run away, whatever overflows first.
 constexpr double kRunaway = 1e30;
+constexpr double kStiffnessReserve = 1.5;  // A plant is stiffer in some poses than at its start.
 
 // The tapes' inputs at node k.
 std::vector<double> InputsAt(const Problem& problem, const Plan& plan, int k) {
@@ -50,13 +52,28 @@ std::string WhyItStopped(const Plan& plan) {
 
 std::string Explainer::Explain(const Problem& problem, const Plan& plan) {
   if (plan.converged()) return "";
-  if (plan.stop == Stop::kNotFinite) return FindFault(problem, plan);
+  if (plan.stop == Stop::kNotFinite) return FindFault(problem, plan) + Stiffness(problem, plan);
   std::string text = WhyItStopped(plan);
   if (plan.violation.amount > Penalties::kFeasible) {
     text += fmt::format("; {} is broken by {:.3g} {}", plan.violation.name, plan.violation.amount,
                         When(problem, plan, plan.violation.step));
   }
-  return text;
+  return text + Stiffness(problem, plan);
+}
+
+std::string Explainer::Stiffness(const Problem& problem, const Plan& plan) {
+  if (!values_) Prepare();
+  const Eigen::Index n = plan.states.cols();
+  const std::vector<double> slopes = (*derivatives_)(InputsAt(problem, plan, 0));
+  const double rate = std::exp(LogRadius(Matrix::Map(slopes.data(), n, n + plan.controls.cols()).leftCols(n)));
+  // The largest step, in time constants, at which a decaying mode still decays.
+  const double stable = task_.integrator == model::Integrator::kEuler ? 2 : 2.78;
+  const double needed = problem.duration * rate / stable;
+  if (!std::isfinite(needed) || needed <= static_cast<double>(plan.controls.rows())) return "";
+  return fmt::format(
+      "; the plant is stiff: at the start its fastest time constant is {:.2g} s, so these steps blow up. "
+      "Use `steps: {:.0f}` or more",
+      1 / rate, std::ceil(kStiffnessReserve * needed));
 }
 
 void Explainer::Prepare() {

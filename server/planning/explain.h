@@ -28,6 +28,8 @@ class Explainer {
   };
 
   void Prepare();
+  // A clause that says how many steps the plant needs, if it has too few.
+  std::string Stiffness(const Problem& problem, const Plan& plan);
   std::string FindFault(const Problem& problem, const Plan& plan);
   std::string Describe(size_t suspect, const std::vector<double>& values) const;
   std::string FaultInValues(const Problem& problem, const Plan& plan) const;

@@ -9,6 +9,7 @@
 #include "planning/node_cost.h"
 #include "planning/rate_limits.h"
 #include "planning/riccati.h"
+#include "planning/step_derivatives.h"
 #include "symbolic/derivatives.h"
 #include "symbolic/traverse.h"
 
@@ -22,8 +23,8 @@ using symbolic::Op;
 
 // Added to Q_uu as a share of its trace, so that controls with the same effect never make it singular.
 constexpr double kRidge = 1e-11;
-// Beyond this many states and controls, the exact curvature of a Runge-Kutta step costs more than it saves.
-constexpr size_t kMostForExactCurvature = 6;
+// A lone problem's steps are linearised side by side if that takes this many operations for each value moved.
+constexpr size_t kWorthSpreading = 6;
 
 Exprs With(Exprs slots, size_t index, Expr value) {
   slots[index] = value;
@@ -41,18 +42,6 @@ Exprs CostlyInBoth(const Exprs& available, const Exprs& needed) {
     if (node.op() == Op::kCos) costly.insert(Sin(node.operand(0)).id());
   }
   return symbolic::Largest(needed, [&](Expr node) { return costly.contains(node.id()); });
-}
-
-// The second derivatives of costate . step(x, u). For a large plant, a Runge-Kutta step counts as one Euler step from
-// its middle: that slows the last iterations a little, and leaves the solution as it is.
-ExprMatrix StepCurvature(const Equations& eq, const Exprs& costate) {
-  const Exprs z = Join({eq.x, eq.u});
-  if (eq.task.integrator == model::Integrator::kEuler || z.size() <= kMostForExactCurvature) {
-    return symbolic::Hessian(Dot(costate, eq.Next(eq.x, eq.u)), z);
-  }
-  const Expr pull = eq.dt * Dot(costate, eq.Rates(eq.x, eq.u, eq.t + eq.dt / 2));
-  const Exprs middle = AddScaled(eq.x, eq.dt / 2, eq.Rates(eq.x, eq.u, eq.t));
-  return ExprMatrix::Symmetric(z.size(), symbolic::Substitute(symbolic::Hessian(pull, z).Lower(), eq.x, middle));
 }
 
 class Tracer {
@@ -97,7 +86,7 @@ class Tracer {
   void TraceExpansion() {
     std::vector<NoiseColumn> noise;
     for (const Exprs& column : noise_) noise.push_back({column, symbolic::Jacobian(column, z_)});
-    const Quadratic expansion = Regularised(Expand(running_.Model(), symbolic::Jacobian(next_, z_), noise, value_));
+    const Quadratic expansion = Regularised(Expand(running_.Model(), StepJacobian(eq_), noise, value_));
     const Exprs stored = Join({expansion.Flat(), room_});
     const Exprs working_set = FirstWorkingSet(Qp(expansion, room_)).Flat();
     const Exprs totals =
@@ -111,6 +100,7 @@ class Tracer {
     node_ = Join({z_, CostlyInBoth(Join({next_, running_.terms(), Exprs{noise_cost_}}), Join({local_model, curved}))});
 
     Define(Step::kLinearise, {{settings_}, {stage_}, {node_}, {{}, local_model}});
+    TraceSpread(symbolic::Reachable(local_model).size(), local_model.size());
     Define(Step::kExpand, {{settings_},
                            {local_model},
                            {value_.Flat()},
@@ -119,6 +109,14 @@ class Tracer {
                            {Policy(), Join({Policy(), noise_prices_})},
                            {totals_, totals}});
     Define(Step::kCurvature, {{settings_}, {stage_}, {node_}, {value_.Flat()}, {expansion_.Flat(), curved}});
+  }
+
+  void TraceSpread(size_t operations, size_t slots) {
+    const Expr lane = graph_.Variable();
+    const Exprs ahead = graph_.Variables(operations > kWorthSpreading * (slots + (2 * node_.size())) ? slots : 0);
+    Exprs spread;
+    for (const Expr& value : ahead) spread.push_back(Lane(value, lane));
+    Define(Step::kSpread, {{Exprs{lane}}, {ahead}, {{}, spread}});
   }
 
   void TraceMinimisation() {

@@ -57,6 +57,7 @@ enum class Step : uint8_t {
   kCommit,          // settings, node, candidate node
   kTerminal,        // settings, stage, node, value, totals
   kLinearise,       // settings, stage, node, local model
+  kSpread,          // a lane's number, local models of different steps, that lane's in every lane; may have no slots
   kExpand,          // settings, local model, value, expansion, working set, policy, totals
   kCurvature,       // settings, stage, node, value, expansion
   kSolveFace,       // settings, expansion, working set, face, totals

@@ -25,7 +25,9 @@ Passes::Passes(std::shared_ptr<const symbolic::Program> program, const model::Ta
       expansion_(ArrayFor(Step::kExpand, 3)),
       working_set_(ArrayFor(Step::kExpand, 4)),
       face_(ArrayFor(Step::kSolveFace, 3)),
-      drifts_(lanes(), n_, steps_) {
+      drifts_(lanes(), n_, steps_),
+      ahead_{program_->ConstantsArray(), ArrayFor(Step::kRollOut, 0), ArrayFor(Step::kRollOut, 1),
+             ArrayFor(Step::kCommit, 1), ArrayFor(Step::kSpread, 1),  ArrayFor(Step::kSpread, 0)} {
   for (int k = 0; k <= steps_; ++k) stages_.Broadcast(k, 0, k);
 }
 
@@ -125,9 +127,35 @@ void Passes::BeginBackward() {
                           totals_.row());
 }
 
+inline void Passes::Linearise(int step) {
+  kernel(Step::kLinearise)(constants_.row(), settings_.row(), stages_.row(step), nodes_.row(step), local_model_.row());
+}
+
+// Call it for each step, from the last. The arithmetic is that of Linearise, to the bit.
+inline void Passes::LineariseAhead(int step, int lane) {
+  const int done = steps_ - 1 - step;
+  if (done == 0) {
+    for (int slot = 0; slot < constants_.slots(); ++slot)
+      ahead_.constants.Broadcast(0, slot, constants_.at(slot, lane));
+    for (int slot = 0; slot < settings_.slots(); ++slot) ahead_.settings.Broadcast(0, slot, settings_.at(slot, lane));
+  }
+  if (done % lanes() == 0) {
+    const auto gather = [&](const symbolic::LaneArray& from, const symbolic::LaneArray& to) {
+      for (int slot = 0, slots = to.slots(); slot < slots; ++slot) {
+        for (int i = 0; i < lanes(); ++i) to.at(slot, i) = from.at(std::max(step - i, 0), slot, lane);
+      }
+    };
+    gather(stages_, ahead_.stage);
+    gather(nodes_, ahead_.node);
+    kernel(Step::kLinearise)(ahead_.constants.row(), ahead_.settings.row(), ahead_.stage.row(), ahead_.node.row(),
+                             ahead_.local_model.row());
+  }
+  ahead_.lane.Broadcast(0, 0, done % lanes());
+  kernel(Step::kSpread)(constants_.row(), ahead_.lane.row(), ahead_.local_model.row(), local_model_.row());
+}
+
 inline void Passes::Expand(int step, bool second_order) {
   const double* constants = constants_.row();
-  kernel(Step::kLinearise)(constants, settings_.row(), stages_.row(step), nodes_.row(step), local_model_.row());
   kernel(Step::kExpand)(constants, settings_.row(), local_model_.row(), value_.row(), expansion_.row(),
                         working_set_.row(), policies_.row(step), totals_.row());
   if (second_order) {
@@ -136,12 +164,14 @@ inline void Passes::Expand(int step, bool second_order) {
   }
 }
 
-void Passes::Backward(bool any_second_order, std::span<const int> guided_lanes) {
+void Passes::Backward(bool any_second_order, std::span<const int> guided_lanes, int lone_lane) {
+  const bool ahead = lone_lane >= 0 && ahead_.local_model.slots() > 0;
   const double* constants = constants_.row();
   const int max_rounds = MostRounds(m_);
   BeginBackward();
   for (int k = steps_ - 1; k >= 0 && totals_.Any(Total::kSound); --k) {
     for (const int lane : guided_lanes) AllowForDrift(k, lane);
+    ahead ? LineariseAhead(k, lone_lane) : Linearise(k);
     Expand(k, any_second_order);
     for (int round = 1;; ++round) {
       kernel(Step::kSolveFace)(constants, settings_.row(), expansion_.row(), working_set_.row(), face_.row(),
@@ -156,6 +186,7 @@ void Passes::Backward(bool any_second_order, std::span<const int> guided_lanes) 
 void Passes::PriceNoise() {
   BeginBackward();
   for (int k = steps_ - 1; k >= 0; --k) {
+    Linearise(k);
     Expand(k, /*second_order=*/true);
     kernel(Step::kFollow)(constants_.row(), expansion_.row(), policies_.row(k), value_.row());
   }

@@ -34,7 +34,8 @@ class Passes {
   void RollOut(std::span<const int> guided_lanes = {});
   void Commit();
   // Works on the lanes whose kSound total is set, and clears it where it fails.
-  void Backward(bool any_second_order, std::span<const int> guided_lanes);
+  // If they all hold the problem that is in `lone_lane`, the lanes share out its steps; otherwise that is -1.
+  void Backward(bool any_second_order, std::span<const int> guided_lanes, int lone_lane);
   // Leaves in the kSurcharge total what the noise adds to the cost under the gains that are loaded.
   void PriceNoise();
   void UpdateMultipliers();
@@ -48,6 +49,8 @@ class Passes {
   symbolic::LaneArray ArrayFor(Step step, int buffer, int rows = 1) const;
   void BeginBackward();
   void AllowForDrift(int step, int lane);
+  void Linearise(int step);
+  void LineariseAhead(int step, int lane);
   void Expand(int step, bool second_order);
 
   std::shared_ptr<const symbolic::Program> program_;
@@ -68,6 +71,10 @@ class Passes {
   symbolic::LaneArray working_set_;
   symbolic::LaneArray face_;
   symbolic::LaneArray drifts_;
+  // For a lone problem, with a different step in each lane.
+  struct Ahead {
+    symbolic::LaneArray constants, settings, stage, node, local_model, lane;
+  } ahead_;
   // The last problem's parameters and their constants, which the next one most likely shares.
   std::vector<double> parameters_;
   std::vector<double> constant_values_;

@@ -17,6 +17,7 @@ model::Task WithRatesAsControls(const model::Task& task) {
   plant.time = plant.graph->Variable();
   plant.outputs.clear();
   plant.measurements.clear();
+  plant.inverse_dynamics = {};
   for (size_t i = 0; i < eq.x.size(); ++i) plant.states[i].symbol = eq.x[i];
   for (size_t i = 0; i < plant.parameters.size(); ++i) plant.parameters[i].symbol = eq.plant_parameters[i];
   plant.parameters.push_back({.symbol = eq.dt});

@@ -164,7 +164,8 @@ class Solver::Batch {
       for (const int lane : team.lanes) totals.at(Total::kSound, lane) = 1;
       any_second_order |= team.search.second_order() > 0;
     }
-    passes_.Backward(any_second_order, GuidedLanes(/*open_loop=*/false));
+    passes_.Backward(any_second_order, GuidedLanes(/*open_loop=*/false),
+                     teams_.size() == 1 ? teams_.front().lanes.front() : -1);
     for (Team& team : teams_) {
       if (team.search.need() != Need::kBackward) continue;
       const auto total = [&](int slot) { return totals.at(slot, team.lanes.front()); };

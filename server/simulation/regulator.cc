@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/least_squares.h"
+#include "base/spectrum.h"
 
 namespace understudy::simulation {
 namespace {
@@ -23,18 +24,6 @@ Matrix Hold(const RestFamily& family, const Trim& trim, double time) {
   Matrix joint = Matrix::Zero(n + trim.b.cols(), n + trim.b.cols());
   joint.topRows(n) << trim.a, trim.b * family.half_ranges.asDiagonal();
   return Transition(joint, time).topRows(n);
-}
-
-// log of the spectral radius, by repeated squaring.
-double LogRadius(Matrix matrix) {
-  double log_radius = 0;
-  for (int squaring = 0; squaring < 30; ++squaring) {
-    const double norm = matrix.norm();
-    if (!(norm > 0)) return -model::kUnlimited;
-    log_radius += std::ldexp(std::log(norm), -squaring);
-    matrix = Product(matrix / norm, matrix / norm);
-  }
-  return log_radius;
 }
 
 }  // namespace
