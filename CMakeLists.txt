@@ -23,4 +23,5 @@ if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
 
+include(cmake/package.cmake)
 include(cmake/tidy.cmake)

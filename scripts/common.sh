@@ -16,6 +16,9 @@ build_packages=(
 # For the console. Debian's packages conflict with a Node.js from another source.
 command -v node >/dev/null || build_packages+=(nodejs)
 command -v npm >/dev/null || build_packages+=(npm)
+# What CPack needs to work out a Debian package's dependencies.
+# shellcheck disable=SC2034
+deb_packages=(dpkg-dev file)
 
 # install_packages PACKAGE...: installs those that are missing, through sudo unless this is root.
 install_packages() {

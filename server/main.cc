@@ -1,7 +1,6 @@
 // understudy-server, which is also each of its own workers.
 #include <absl/synchronization/mutex.h>
 #include <absl/time/clock.h>
-#include <sched.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
@@ -14,15 +13,31 @@
 
 #include "api/data_commands.h"
 #include "api/server.h"
+#include "jobs/machine.h"
 #include "jobs/worker.h"
 
 namespace {
 
 namespace api = understudy::api;
 
-int UsableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+void AddSiteOptions(CLI::App& app, api::SiteOptions& site) {
+  app.add_option("--host", site.hosts, "Names or addresses by which others know this machine; links use the first")
+      ->envname("UNDERSTUDY_HOST")
+      ->delimiter(',')
+      ->type_name("NAME,...")
+      ->default_str("");
+  app.add_option("--public-ports", site.public_ports, "The ports that others use, if those are forwarded to ours")
+      ->envname("UNDERSTUDY_PUBLIC_PORTS")
+      ->delimiter(',')
+      ->expected(2)
+      ->type_name("GRPC,HTTP")
+      ->default_str("");
+  CLI::Option* certificate = app.add_option("--certificate", site.certificate,
+                                            "The lab's certificate chain in PEM; read again when it changes")
+                                 ->envname("UNDERSTUDY_CERTIFICATE")
+                                 ->type_name("FILE");
+  CLI::Option* key = app.add_option("--key", site.key, "Its key in PEM")->envname("UNDERSTUDY_KEY")->type_name("FILE");
+  certificate->needs(key->needs(certificate));
 }
 
 // What the server and its commands need first.
@@ -91,21 +106,25 @@ int main(int argc, char** argv) {
   const std::span arguments(argv, argc);
   if (understudy::jobs::IsWorker(arguments)) return understudy::jobs::RunWorker(arguments);
 
-  api::ServerOptions options{.workers = UsableCores()};
+  api::ServerOptions options{.workers = understudy::jobs::UsableCores(),
+                             .memory_limit = (understudy::jobs::UsableMemory() >> 20) / 2};
   CLI::App app("The Understudy server. UNDERSTUDY_TOKEN sets its token; without it, it makes one for this account.",
                "understudy-server");
   app.option_defaults()->always_capture_default();
   app.set_version_flag("--version", std::string(understudy::jobs::ServerVersion()));
-  app.add_option("--listen", options.listen, "Loopback address for gRPC; port 0 takes a free one")
+  app.add_option("--listen", options.listen,
+                 "Address for gRPC, with TLS unless it is loopback; port 0 takes a free one")
       ->type_name("HOST:PORT");
-  app.add_option("--http", options.http, "Loopback address for the console, /metrics and /healthz")
-      ->type_name("HOST:PORT");
+  app.add_option("--http", options.http, "The same for the console, /metrics and /healthz")->type_name("HOST:PORT");
+  AddSiteOptions(app, options.site);
   AddStoreOptions(app, options.store);
   app.add_flag("--worker-only", options.worker_only, "Run the jobs of a --database, and serve no clients");
   app.add_option("--workers", options.workers, "Processes that run jobs; with 0, jobs wait")
       ->check(CLI::Range(0, 1024));
   app.add_option("--time-limit", options.time_limit, "Seconds of CPU time after which a part of a job fails")
       ->check(CLI::Range(0.01, 1e9));
+  app.add_option("--memory-limit", options.memory_limit, "MiB of memory above which a part of a job fails")
+      ->check(CLI::Range(1, 1 << 30));
   app.add_option("--drain", options.drain, "Seconds for which a stopping server lets participants finish their trials")
       ->check(CLI::Range(0.0, 3600.0));
   app.add_option("--lease", options.lease, "Seconds after which the jobs of a process that has gone silent run again")

@@ -14,10 +14,11 @@ target_compile_options(understudy_testing PUBLIC -O0)
 
 understudy_test(client understudy_client)
 target_include_directories(client_test PRIVATE ${PROJECT_SOURCE_DIR}/clients)
+understudy_test(access understudy_api OpenSSL::Crypto)
 understudy_test(live understudy_live)
 target_sources(live_test PRIVATE assist/allocations.cc)
 # gRPC adds -pthread, which the precompiled headers were made without.
-set_target_properties(client_test live_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON UNITY_BUILD ON)
+set_target_properties(access_test client_test live_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON UNITY_BUILD ON)
 understudy_test(store understudy_store)
 set_target_properties(store_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON UNITY_BUILD ON)
 understudy_test(assist understudy_assist)

@@ -76,5 +76,6 @@ void AddStudiesCommands(Command& program);
 void AddJobsCommands(Command& program);
 void AddPingCommand(Command& program);
 void AddConsoleCommand(Command& program);
+void AddAccessCommands(Command& program);
 
 }  // namespace understudy::cli

@@ -6,10 +6,13 @@
 
 namespace understudy::cli {
 
-const client::Connection& Session::Connection() {
-  if (connection_) return *connection_;
+Session::Session(bool json) : json_(json) {
   if (std::getenv("GRPC_VERBOSITY") == nullptr)
     gpr_set_log_function([](gpr_log_func_args*) {});  // Statuses say it all.
+}
+
+const client::Connection& Session::Connection() {
+  if (connection_) return *connection_;
   try {
     return connection_.emplace();
   } catch (const client::Error& error) {

@@ -16,7 +16,7 @@ namespace understudy::cli {
 
 class Session {
  public:
-  explicit Session(bool json) : json_(json) {}
+  explicit Session(bool json);
 
   bool json() const { return json_; }
 
@@ -72,6 +72,8 @@ class Session {
 
   // Connects when first called, which must be before other threads use the session.
   const client::Connection& Connection();
+  // In place of the connection that the environment gives.
+  void Use(const v1::Invitation& invitation) { connection_.emplace(invitation); }
 
  private:
   static constexpr std::chrono::seconds kCallTimeout{60};

@@ -44,20 +44,26 @@ absl::Status MakePrivateFolder(const fs::path& folder) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::string> ReadFile(const fs::path& file) {
+  const std::ifstream stream(file);
+  if (!stream) return absl::ErrnoToStatus(errno, "cannot read " + file.string());
+  std::ostringstream text;
+  text << stream.rdbuf();
+  return text.str();
+}
+
 absl::StatusOr<std::string> ReadOrMakeSecret(const fs::path& file, const std::string& content) {
   std::error_code error;
   if (!fs::exists(file, error)) {
     if (absl::Status status = MakeSecret(file, content); !status.ok()) return status;
   }
-  std::ifstream stream(file);
-  if (!stream) return absl::ErrnoToStatus(errno, "cannot read " + file.string());
+  absl::StatusOr<std::string> text = ReadFile(file);
+  if (!text.ok()) return text;
   if ((fs::status(file, error).permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none) {
     return absl::FailedPreconditionError(
         fmt::format("{} is open to other accounts: delete it, and the server will make a new one", file.string()));
   }
-  std::ostringstream text;
-  text << stream.rdbuf();
-  return text.str();
+  return text;
 }
 
 }  // namespace understudy::api

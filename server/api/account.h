@@ -14,6 +14,8 @@ absl::StatusOr<std::filesystem::path> AccountFolder(const char* variable, const 
 // Makes a folder if it is missing, for its owner alone.
 absl::Status MakePrivateFolder(const std::filesystem::path& folder);
 
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& file);
+
 // The content of a file that only its owner can read. If it is missing it is made with `content`, whole and once,
 // however many processes try.
 absl::StatusOr<std::string> ReadOrMakeSecret(const std::filesystem::path& file, const std::string& content);

@@ -15,7 +15,15 @@ struct Address {
 // HOST:PORT, with an IPv6 host in brackets.
 std::string ToString(const Address& address);
 
-// Refuses an address that another machine could reach: without TLS, tokens would cross the network in clear.
-absl::StatusOr<Address> ReadLoopbackAddress(const std::string& text);
+absl::StatusOr<Address> ReadAddress(const std::string& text);
+
+// Whether no other machine can reach it.
+bool IsLoopback(const Address& address);
+// Whether it stands for every address of the machine.
+bool IsWildcard(const Address& address);
+
+bool IsIpAddress(const std::string& host);
+// A DNS name or an IP address, in lower case and without brackets.
+absl::StatusOr<std::string> ReadHost(const std::string& text);
 
 }  // namespace understudy::api

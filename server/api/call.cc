@@ -15,6 +15,9 @@ namespace {
 namespace rpc = grpc::experimental;
 
 constexpr const char* kMethodKey = ":method-name";
+// Each holds a thread, and no one token may take them all.
+constexpr int kMostCallsOfToken = 512;
+constexpr int kMostCallsOfParticipant = 8;
 
 class Namer final : public rpc::Interceptor {
  public:
@@ -56,6 +59,11 @@ absl::Status Run(const Backend& backend, grpc::ServerContext& context,
     grpc_call_cancel_with_status(context.c_call(), GRPC_STATUS_UNAUTHENTICATED, std::string(why.message()).c_str(),
                                  nullptr);
   });
+  if (const int most = caller->role == Role::kParticipant ? kMostCallsOfParticipant : kMostCallsOfToken;
+      watch.count() > most) {
+    return wire::Failure(absl::StatusCode::kResourceExhausted, "TOO_MANY_CALLS",
+                         fmt::format("this token has {} calls open, which is its limit", most));
+  }
   try {
     return body(*caller);
   } catch (const std::exception& error) {

@@ -1,10 +1,13 @@
 #include "api/gate.h"
 
+#include <absl/time/clock.h>
 #include <grpc/grpc_security.h>
 #include <prometheus/counter.h>
 
+#include <array>
 #include <cstdlib>
 #include <span>
+#include <utility>
 
 namespace understudy::api {
 namespace {
@@ -16,17 +19,35 @@ std::string_view View(const grpc_slice& slice) {
 // gRPC's C++ layer allows a metadata processor only with TLS, but its core runs one for any credentials.
 class GatedCredentials : public grpc::ServerCredentials {
  public:
-  GatedCredentials(const Tokens& tokens, prometheus::Counter& refused) : tokens_(tokens), refused_(refused) {}
+  GatedCredentials(const Tokens& tokens, const Certificates* certificates, prometheus::Counter& refused)
+      : tokens_(tokens), certificates_(certificates), refused_(refused) {}
 
   void SetAuthMetadataProcessor(const std::shared_ptr<grpc::AuthMetadataProcessor>&) override { std::abort(); }
 
  private:
   int AddPortToServer(const std::string& address, grpc_server* server) override {
-    grpc_server_credentials* credentials = grpc_insecure_server_credentials_create();
+    grpc_server_credentials* credentials = certificates_ == nullptr
+                                               ? grpc_insecure_server_credentials_create()
+                                               : grpc_ssl_server_credentials_create_with_options(
+                                                     grpc_ssl_server_credentials_create_options_using_config_fetcher(
+                                                         GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE, Fetch, this));
     grpc_server_credentials_set_auth_metadata_processor(credentials, {.process = Process, .state = this});
     const int port = grpc_server_add_http2_port(server, address.c_str(), credentials);
     grpc_server_credentials_release(credentials);
     return port;
+  }
+
+  // Runs before each handshake, one at a time. gRPC chooses the certificate by the name that the client asks for.
+  static grpc_ssl_certificate_config_reload_status Fetch(void* state, grpc_ssl_server_certificate_config** config) {
+    auto& self = *static_cast<GatedCredentials*>(state);
+    const auto current = self.certificates_->Current(absl::Now());
+    if (std::exchange(self.fetched_, current) == current) return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
+    const std::array<grpc_ssl_pem_key_cert_pair, 2> pairs = {
+        {{current->general.key.c_str(), current->general.chain.c_str()},
+         {current->invited.key.c_str(), current->invited.chain.c_str()}}};
+    // gRPC insists on roots for clients' certificates, though it asks for none.
+    *config = grpc_ssl_server_certificate_config_create(current->invited.chain.c_str(), pairs.data(), pairs.size());
+    return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
   }
 
   static void Process(void* state, grpc_auth_context*, const grpc_metadata* metadata, size_t count,
@@ -46,17 +67,21 @@ class GatedCredentials : public grpc::ServerCredentials {
   }
 
   const Tokens& tokens_;
+  const Certificates* const certificates_;
+  std::shared_ptr<const Certificates::Pair> fetched_;
   prometheus::Counter& refused_;
 };
 
 }  // namespace
 
-std::shared_ptr<grpc::ServerCredentials> Gate(const Tokens& tokens, prometheus::Registry& registry) {
-  return std::make_shared<GatedCredentials>(tokens, prometheus::BuildCounter()
-                                                        .Name("understudy_calls_refused_total")
-                                                        .Help("Calls without a valid token.")
-                                                        .Register(registry)
-                                                        .Add({}));
+std::shared_ptr<grpc::ServerCredentials> Gate(const Tokens& tokens, const Certificates* certificates,
+                                              prometheus::Registry& registry) {
+  return std::make_shared<GatedCredentials>(tokens, certificates,
+                                            prometheus::BuildCounter()
+                                                .Name("understudy_calls_refused_total")
+                                                .Help("Calls without a valid token.")
+                                                .Register(registry)
+                                                .Add({}));
 }
 
 }  // namespace understudy::api

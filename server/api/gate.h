@@ -5,12 +5,14 @@
 
 #include <memory>
 
+#include "api/certificates.h"
 #include "api/tokens.h"
 
 namespace understudy::api {
 
-// Credentials for plain gRPC that refuse every call without a valid token, before its request is read. So no method
-// can forget to ask, not even gRPC's own health and reflection.
-std::shared_ptr<grpc::ServerCredentials> Gate(const Tokens& tokens, prometheus::Registry& registry);
+// Credentials, with TLS unless `certificates` is null, that refuse every call without a valid token, before its request
+// is read. So no method can forget to ask, not even gRPC's own health and reflection.
+std::shared_ptr<grpc::ServerCredentials> Gate(const Tokens& tokens, const Certificates* certificates,
+                                              prometheus::Registry& registry);
 
 }  // namespace understudy::api

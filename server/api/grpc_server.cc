@@ -64,7 +64,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Address& add
   builder.experimental().SetInterceptorCreators(std::move(interceptors));
 
   int port = 0;
-  self->gate_ = Gate(backend.tokens, registry);
+  self->gate_ = Gate(backend.tokens, backend.site.grpc_uses_tls() ? backend.site.certificates() : nullptr, registry);
   builder.AddListeningPort(ToString(address), self->gate_, &port);
   self->server_ = builder.BuildAndStart();
   if (!self->server_) {

@@ -1,5 +1,7 @@
 #include "api/http_routes.h"
 
+#include <absl/time/clock.h>
+#include <prometheus/gauge.h>
 #include <prometheus/text_serializer.h>
 
 #include "api/gateway.h"
@@ -22,7 +24,25 @@ HttpResponse Health(const Backend& backend) {
   return {.body = "ok\n"};
 }
 
-HttpResponse Metrics(const Backend& backend, const prometheus::Registry& registry, const HttpRequest& request) {
+// What is measured only when asked for.
+std::vector<prometheus::MetricFamily> Readings(const Site& site, const std::filesystem::path& data) {
+  prometheus::Registry readings;
+  const auto set = [&](const char* name, const char* help, double value) {
+    prometheus::BuildGauge().Name(name).Help(help).Register(readings).Add({}).Set(value);
+  };
+  std::error_code error;
+  if (const auto free = std::filesystem::space(data, error).available; !error) {
+    set("understudy_disk_free_bytes", "Free space on the data folder's disk.", static_cast<double>(free));
+  }
+  if (const absl::Time now = absl::Now(); site.certificates() != nullptr) {
+    set("understudy_certificate_seconds_left", "Until the certificate for browsers expires.",
+        absl::ToDoubleSeconds(site.certificates()->Current(now)->general.expires - now));
+  }
+  return readings.Collect();
+}
+
+HttpResponse Metrics(const Backend& backend, const prometheus::Registry& registry, const std::filesystem::path& data,
+                     const HttpRequest& request) {
   const absl::StatusOr<Caller> caller = backend.tokens.Authenticate(request.authorization);
   if (!caller.ok()) {
     HttpResponse response = Refusal(401, caller.status());
@@ -32,11 +52,12 @@ HttpResponse Metrics(const Backend& backend, const prometheus::Registry& registr
   if (const absl::Status status = Authorize(*caller, "/metrics"); !status.ok()) return Refusal(403, status);
   if (const absl::Status status = backend.queue.Measure(); !status.ok()) return Refusal(503, status);
   backend.streams.metrics().Publish();
-  return {.body = prometheus::TextSerializer().Serialize(registry.Collect()),
+  const prometheus::TextSerializer text;
+  return {.body = text.Serialize(registry.Collect()) + text.Serialize(Readings(backend.site, data)),
           .content_type = "text/plain; version=0.0.4; charset=utf-8"};
 }
 
-HttpResponse Authority(const Site& site) {
+HttpResponse AuthorityFile(const Site& site) {
   std::string certificate = site.BrowserAuthority();
   if (certificate.empty()) return {.status = 404, .body = "this server has no authority of its own\n"};
   return {.body = std::move(certificate), .content_type = "application/x-x509-ca-cert"};
@@ -45,12 +66,12 @@ HttpResponse Authority(const Site& site) {
 }  // namespace
 
 HttpHandler HttpRoutes(const Backend& backend, const prometheus::Registry& registry,
-                       const std::shared_ptr<grpc::Channel>& channel) {
+                       const std::shared_ptr<grpc::Channel>& channel, const std::filesystem::path& data) {
   const auto gateway = std::make_shared<Gateway>(channel, backend.tokens);
-  return [backend, &registry, gateway](const HttpRequest& request) -> HttpAnswer {
+  return [backend, &registry, gateway, data](const HttpRequest& request) -> HttpAnswer {
     // Probes and scrapers use whatever name their network gives the server.
     if (request.method == "GET" && request.path == "/healthz") return Health(backend);
-    if (request.method == "GET" && request.path == "/metrics") return Metrics(backend, registry, request);
+    if (request.method == "GET" && request.path == "/metrics") return Metrics(backend, registry, data, request);
     if (const absl::Status status = CheckOrigin(request, backend.site.hosts()); !status.ok()) {
       return JsonRefusal(status);
     }
@@ -62,7 +83,7 @@ HttpHandler HttpRoutes(const Backend& backend, const prometheus::Registry& regis
     if (request.method != "GET") {
       return HttpResponse{.status = 405, .body = "use GET\n", .headers = {{"Allow", "GET, HEAD"}}};
     }
-    return request.path == "/authority.crt" ? Authority(backend.site) : ServeConsole(request.path);
+    return request.path == "/authority.crt" ? AuthorityFile(backend.site) : ServeConsole(request.path);
   };
 }
 

@@ -10,6 +10,6 @@ namespace understudy::api {
 
 // The console's files and /healthz for anyone; /metrics, and the API that `channel` leads to, for a token.
 HttpHandler HttpRoutes(const Backend& backend, const prometheus::Registry& registry,
-                       const std::shared_ptr<grpc::Channel>& channel);
+                       const std::shared_ptr<grpc::Channel>& channel, const std::filesystem::path& data);
 
 }  // namespace understudy::api

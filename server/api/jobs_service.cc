@@ -2,8 +2,10 @@
 
 #include "api/pages.h"
 #include "jobs/learning_jobs.h"
+#include "store/jobs.h"
 #include "store/results.h"
 #include "understudy/v1/jobs.grpc.pb.h"
+#include "wire/error.h"
 
 namespace understudy::api {
 namespace {
@@ -63,26 +65,43 @@ class JobsService final : public v1::Jobs::Service {
   }
 
   grpc::Status CancelJob(grpc::ServerContext* context, const v1::CancelJobRequest* request, v1::Job* reply) override {
-    return ServeJob(*context, request->id(),
-                    [&](const Caller&) { return Reply(backend_.queue.Cancel(request->id()), *reply); });
+    return ServeJob(*context, request->id(), [&](const Caller& caller) {
+      const absl::Status owned = CheckOwnJob(caller, request->id());
+      return owned.ok() ? Reply(backend_.queue.Cancel(request->id()), *reply) : owned;
+    });
   }
 
   grpc::Status DeleteJob(grpc::ServerContext* context, const v1::DeleteJobRequest* request,
                          google::protobuf::Empty*) override {
-    return ServeJob(*context, request->id(), [&](const Caller&) { return backend_.queue.Delete(request->id()); });
+    return ServeJob(*context, request->id(), [&](const Caller& caller) {
+      const absl::Status owned = CheckOwnJob(caller, request->id());
+      return owned.ok() ? backend_.queue.Delete(request->id(), caller.name) : owned;
+    });
   }
 
  private:
   grpc::Status ServeJob(grpc::ServerContext& context, int64_t job,
                         absl::FunctionRef<absl::Status(const Caller&)> body) const {
     return Serve(backend_, context, [&](const Caller& caller) {
-      const absl::Status open = CheckJobIsOpen(backend_, caller, job);
+      const absl::Status open =
+          caller.role == Role::kRobot ? CheckOwnJob(caller, job) : CheckJobIsOpen(backend_, caller, job);
       return open.ok() ? body(caller) : open;
+    });
+  }
+
+  absl::Status CheckOwnJob(const Caller& caller, int64_t id) const {
+    return backend_.database.Read([&](store::Connection& sql) {
+      const absl::StatusOr<v1::Job> job = store::GetJob(sql, id);
+      return job.ok() ? store::CheckOwner(sql, caller.name, job->owner(), "job " + std::to_string(id)) : job.status();
     });
   }
 
   absl::StatusOr<v1::Job> Submit(grpc::ServerContext& context, const v1::JobRequest& request,
                                  const Caller& caller) const {
+    // Other kinds read recordings, or store what others will use.
+    if (caller.role == Role::kRobot && request.kind_case() != v1::JobRequest::KIND_NOT_SET && !request.has_plan()) {
+      return wire::Failure(absl::StatusCode::kPermissionDenied, "ROLE_DENIED", "a robot's token may start only plans");
+    }
     return backend_.queue.Submit(request, caller.name, [&] { return !context.IsCancelled(); });
   }
 

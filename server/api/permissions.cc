@@ -38,12 +38,13 @@ const absl::flat_hash_map<std::string_view, unsigned>& Permissions() {
       {"Flights/FlyTrial", kParticipants},
       {"Flights/Replay", kResearchers},
 
-      {"Jobs/StartJob", kResearchers},
-      {"Jobs/RunJob", kResearchers},
-      {"Jobs/WatchJob", kResearchers},
-      {"Jobs/GetJob", kResearchers},
+      // Robots may only plan, and see only their own jobs.
+      {"Jobs/StartJob", kResearchers | kRobots},
+      {"Jobs/RunJob", kResearchers | kRobots},
+      {"Jobs/WatchJob", kResearchers | kRobots},
+      {"Jobs/GetJob", kResearchers | kRobots},
       {"Jobs/ListJobs", kResearchers},
-      {"Jobs/CancelJob", kResearchers},
+      {"Jobs/CancelJob", kResearchers | kRobots},
       {"Jobs/DeleteJob", kResearchers},
 
       {"Participation/GetStep", kParticipants},

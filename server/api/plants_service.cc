@@ -40,9 +40,9 @@ class PlantsService final : public v1::Plants::Service {
 
   grpc::Status DeletePlant(grpc::ServerContext* context, const v1::DeletePlantRequest* request,
                            google::protobuf::Empty*) override {
-    return Serve(backend_, *context, [&](const Caller&) {
+    return Serve(backend_, *context, [&](const Caller& caller) {
       return backend_.leases.Delete({"plant", request->name(), request->revision()}, [&] {
-        return store::Plants::Delete(backend_.database, request->name(), request->revision());
+        return store::Plants::Delete(backend_.database, request->name(), request->revision(), caller.name);
       });
     });
   }

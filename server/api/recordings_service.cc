@@ -1,6 +1,7 @@
 #include "api/recordings_service.h"
 
 #include "api/pages.h"
+#include "store/audit.h"
 #include "store/recordings.h"
 #include "store/uploads.h"
 #include "understudy/v1/recordings.grpc.pb.h"
@@ -52,6 +53,9 @@ class RecordingsService final : public v1::Recordings::Service {
       const absl::StatusOr<v1::Recording> recording =
           store::GetRecording(backend_.database, request->name(), caller.name);
       if (!recording.ok()) return recording.status();
+      const absl::Status logged =
+          store::Audit(backend_.database, caller.name, "export", "recording " + request->name());
+      if (!logged.ok()) return logged;
       return store::StreamRecording(backend_.database, recording->id(),
                                     [&](const v1::RecordingPiece& piece) { return writer->Write(piece); });
     });

@@ -1,6 +1,7 @@
 #include "api/report_service.h"
 
 #include "jobs/protocols.h"
+#include "store/audit.h"
 #include "store/recordings.h"
 #include "store/results.h"
 #include "understudy/v1/report.grpc.pb.h"
@@ -34,10 +35,12 @@ class ReportsService final : public v1::Reports::Service {
                                                              request->figures() || request->svg()),
                                              *result.mutable_study());
         if (!found.ok()) return found;
+        if (absl::Status logged = LogExport(caller, *request); !logged.ok()) return logged;
         report.Add(result);
         return report.Finish();
       }
       if (absl::Status open = CheckJobIsOpen(backend_, caller, request->job()); !open.ok()) return open;
+      if (absl::Status logged = LogExport(caller, *request); !logged.ok()) return logged;
       wire::PieceJoiner joiner;
       absl::Status status =
           store::StreamResult(backend_.database, request->job(), report.view(), [&](v1::JobEvent event, bool) {
@@ -50,6 +53,14 @@ class ReportsService final : public v1::Reports::Service {
   }
 
  private:
+  absl::Status LogExport(const Caller& caller, const v1::GetReportRequest& request) const {
+    if (!request.recording_csv() && !request.table_csv()) return absl::OkStatus();
+    return store::Audit(backend_.database, caller.name, "export",
+                        !request.study().empty()       ? "study " + request.study()
+                        : !request.recording().empty() ? "recording " + request.recording()
+                                                       : "job " + std::to_string(request.job()));
+  }
+
   const Backend backend_;
 };
 

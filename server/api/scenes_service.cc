@@ -69,9 +69,9 @@ class ScenesService final : public v1::Scenes::Service {
 
   grpc::Status DeleteScene(grpc::ServerContext* context, const v1::DeleteSceneRequest* request,
                            google::protobuf::Empty*) override {
-    return Serve(backend_, *context, [&](const Caller&) {
+    return Serve(backend_, *context, [&](const Caller& caller) {
       return backend_.leases.Delete({"scene", request->name(), request->revision()}, [&] {
-        return store::Scenes::Delete(backend_.database, request->name(), request->revision());
+        return store::Scenes::Delete(backend_.database, request->name(), request->revision(), caller.name);
       });
     });
   }

@@ -16,8 +16,10 @@ namespace {
 
 absl::StatusOr<std::unique_ptr<jobs::Supervisor>> StartWorkers(const ServerOptions& options, const Storage& storage,
                                                                jobs::Queue& queue) {
-  auto supervisor = jobs::Supervisor::Start(
-      queue, options.workers, {.kernel_cache = storage.data / "kernels", .time_limit = options.time_limit});
+  auto supervisor = jobs::Supervisor::Start(queue, options.workers,
+                                            {.kernel_cache = storage.data / "kernels",
+                                             .time_limit = options.time_limit,
+                                             .memory_limit = options.memory_limit});
   if (!supervisor.ok()) return supervisor;
   spdlog::info("Understudy {}, data in {}, workers: {}", jobs::ServerVersion(),
                storage.location.shared() ? storage.location.name() : storage.data.string(), options.workers);
@@ -39,9 +41,9 @@ absl::Status RunWorkers(const ServerOptions& options, const Storage& storage, st
 }  // namespace
 
 absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> wait) {
-  const absl::StatusOr<Address> grpc_address = ReadLoopbackAddress(options.listen);
+  const absl::StatusOr<Address> grpc_address = ReadAddress(options.listen);
   if (!grpc_address.ok()) return grpc_address.status();
-  const absl::StatusOr<Address> http_address = ReadLoopbackAddress(options.http);
+  const absl::StatusOr<Address> http_address = ReadAddress(options.http);
   if (!http_address.ok()) return http_address.status();
   const absl::StatusOr<Storage> storage = Storage::Find(options.store);
   if (!storage.ok()) return storage.status();
@@ -59,12 +61,14 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
   if (absl::Status status = store::Scenes::Seed(**database, model::BuiltinScenes()); !status.ok()) return status;
   const auto tokens = Tokens::Load(**database);
   if (!tokens.ok()) return tokens.status();
+  const auto made = Site::Make(*grpc_address, *http_address, options.site, **database);
+  if (!made.ok()) return made.status();
+  Site& site = **made;
 
   prometheus::Registry registry;
   jobs::Queue queue(**database, registry, options.workers, absl::Seconds(options.lease));
   live::Streams streams(queue, storage->data / "kernels", registry);
   live::Flights flights(queue, streams.stages(), registry);
-  Site site(*grpc_address, *http_address);
   const Backend backend{.tokens = **tokens,
                         .database = **database,
                         .queue = queue,
@@ -77,13 +81,15 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
   if (!grpc.ok()) return grpc.status();
   HttpOptions http_options{.address = *http_address};
   if (site.http_uses_tls()) http_options.secure = [&site](ssl_ctx_st* context) { site.Secure(context); };
-  const auto http = HttpServer::Start(http_options, HttpRoutes(backend, registry, (*grpc)->InProcessChannel()));
+  const auto http =
+      HttpServer::Start(http_options, HttpRoutes(backend, registry, (*grpc)->InProcessChannel(), storage->data));
   if (!http.ok()) return http.status();
   site.SetPorts((*grpc)->address().port, (*http)->address().port);
   // Made last so that it stops first, which ends the watches that would keep gRPC waiting.
   const auto supervisor = StartWorkers(options, *storage, queue);
   if (!supervisor.ok()) return supervisor.status();
 
+  if (site.certificates() != nullptr) spdlog::info("using TLS off loopback; the console is at {}", site.ConsoleUrl());
   spdlog::info("serving gRPC on {}, HTTP on {}", ToString((*grpc)->address()), ToString((*http)->address()));
   wait();
   spdlog::info("stopping");

@@ -6,6 +6,7 @@
 
 #include <string>
 
+#include "api/site_options.h"
 #include "api/store_options.h"
 
 namespace understudy::api {
@@ -15,10 +16,12 @@ struct ServerOptions {
   std::string http = "127.0.0.1:8080";
   StoreOptions store;
   bool worker_only = false;
+  SiteOptions site;
   int workers = 1;
   double time_limit = 3600;  // Seconds of CPU time for one part of a job.
   double lease = 30;         // Seconds after which the parts of a process that has gone silent run again.
   double drain = 60;         // Seconds for which a stopping server lets live trials go on.
+  int64_t memory_limit = 0;  // MiB for one worker.
 };
 
 // Starts, serves until `wait` returns, and stops in good order.

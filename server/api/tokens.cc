@@ -112,6 +112,7 @@ Tokens::Watch::Watch(const Tokens& tokens, std::string_view authorization, std::
   Watcher watcher{.digest = DigestOf(authorization).value_or(""), .end = std::move(end)};
   const absl::MutexLock lock(&tokens_.watch_mutex_);
   place_ = tokens_.watchers_.insert(tokens_.watchers_.end(), std::move(watcher));
+  count_ = static_cast<int>(std::ranges::count(tokens_.watchers_, place_->digest, &Watcher::digest));
 }
 
 Tokens::Watch::~Watch() {

@@ -53,9 +53,13 @@ class Tokens {
     Watch(const Watch&) = delete;
     Watch& operator=(const Watch&) = delete;
 
+    // How many the token had when this was made, with this one.
+    int count() const { return count_; }
+
    private:
     const Tokens& tokens_;
     std::list<Watcher>::iterator place_;
+    int count_ = 0;
   };
 
  private:

@@ -19,7 +19,8 @@ absl::Status CheckRecording(const v1::RecordingName& name, int64_t episodes, con
     return BadInput({.key = "record"},
                     fmt::format("a recording holds up to {} numbers: {} episodes of this scene", kMostValues, most));
   }
-  return context.database.Read([&](store::Connection& sql) { return store::CheckRecordingName(sql, name); });
+  return context.database.Read(
+      [&](store::Connection& sql) { return store::CheckRecordingName(sql, name, context.owner); });
 }
 
 absl::StatusOr<std::unique_ptr<simulation::Arbiter>> MakeArbiter(const v1::TrialsOptions& options,

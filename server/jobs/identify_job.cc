@@ -4,6 +4,7 @@
 #include "identification/identify.h"
 #include "jobs/recordings.h"
 #include "model/revise.h"
+#include "store/revisions.h"
 #include "wire/common.h"
 #include "wire/identification.h"
 #include "wire/recording.h"
@@ -22,7 +23,7 @@ absl::Status CheckRevisable(const Source& file, model::Plant plant, const identi
 
 }  // namespace
 
-absl::StatusOr<std::vector<store::NewPart>> PrepareIdentify(v1::JobRequest& request, const PrepareContext&) {
+absl::StatusOr<std::vector<store::NewPart>> PrepareIdentify(v1::JobRequest& request, const PrepareContext& context) {
   v1::IdentifyRequest& identify = *request.mutable_identify();
   if (!identify.has_plant()) return BadInput({.key = "plant"}, "is missing");
   if (!identify.has_recordings()) return BadInput({.key = "recordings"}, "is missing");
@@ -33,6 +34,10 @@ absl::StatusOr<std::vector<store::NewPart>> PrepareIdentify(v1::JobRequest& requ
   const identification::Options options = wire::FromWire(identify);
   absl::Status status = identification::Validate(options, *plant);
   if (status.ok() && identify.save()) status = CheckRevisable(file, *plant, options);
+  if (status.ok() && identify.save()) {
+    status = context.database.Read(
+        [&](store::Connection& sql) { return store::Plants::CheckMayChange(sql, plant->name, context.owner); });
+  }
   if (!status.ok()) return status;
   identify.set_hold_out(options.hold_out);
   return std::vector<store::NewPart>();

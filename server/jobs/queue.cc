@@ -6,10 +6,12 @@
 #include <utility>
 
 #include "jobs/prepare.h"
+#include "store/audit.h"
 #include "store/blobs.h"
 #include "store/chunks.h"
 #include "store/jobs.h"
 #include "store/processes.h"
+#include "store/queue_limit.h"
 #include "wire/error.h"
 
 namespace understudy::jobs {
@@ -30,8 +32,10 @@ absl::StatusOr<v1::Job> Queue::Submit(const v1::JobRequest& request, const std::
   int64_t id = 0;
   const absl::Status status = dispatcher_.Offer([&](Connection& sql) {
     const absl::StatusOr<int64_t> twin = store::FindTwin(sql, *job);
-    if (twin.ok()) id = *twin != 0 ? *twin : store::InsertJob(sql, *job);
-    return twin.status();
+    if (!twin.ok()) return twin.status();
+    absl::Status room = *twin != 0 ? absl::OkStatus() : store::CheckRoomInQueue(sql, owner);
+    if (room.ok()) id = *twin != 0 ? *twin : store::InsertJob(sql, *job);
+    return room;
   });
   if (!status.ok()) return status;
   return Get(id);
@@ -106,8 +110,11 @@ absl::Status Queue::Abort(int64_t id, v1::Job::State state, const v1::Error& err
   return status;
 }
 
-absl::Status Queue::Delete(int64_t id) {
-  const absl::Status status = database_.Write([&](Connection& sql) { return store::DeleteJob(sql, id); });
+absl::Status Queue::Delete(int64_t id, const std::string& actor) {
+  const absl::Status status = database_.Write([&](Connection& sql) {
+    store::Audit(sql, actor, "delete", fmt::format("job {}", id));
+    return store::DeleteJob(sql, id);
+  });
   return status.ok() ? EraseDiscarded() : status;
 }
 

@@ -46,7 +46,7 @@ class Queue {
   // Fails the job of a claim that still holds.
   absl::Status Fail(const store::Claim& claim, const v1::Error& error);
   // Returns once all of it has been erased.
-  absl::Status Delete(int64_t id);
+  absl::Status Delete(int64_t id, const std::string& actor);
 
   // Erases what deleted and aborted jobs have left, and unused blobs, in many short transactions, unless the board
   // closes first.

@@ -20,7 +20,7 @@ using store::Connection;
 constexpr absl::Duration kPause = absl::Seconds(1);
 constexpr absl::Duration kBetweenTries = absl::Milliseconds(200);
 constexpr absl::Duration kPatience = absl::Milliseconds(100);  // For a worker to become free, before a spare starts.
-constexpr std::array kCauseLabels = {"killed", "crashed", "out_of_memory", "time_limit"};
+constexpr std::array kCauseLabels = {"killed", "crashed", "out_of_memory", "time_limit", "memory_limit"};
 
 template <class Message>
 Message Unpack(const Frame& frame) {
@@ -181,6 +181,10 @@ absl::Status Runner::WorkerLost(const store::Assignment& assignment) {
   if (end.cause == kTimeLimit) {
     return fail(absl::StatusCode::kDeadlineExceeded, "TIME_LIMIT",
                 fmt::format("the job needed more than the server's --time-limit of {} seconds", options_.time_limit));
+  }
+  if (end.cause == kMemoryLimit) {
+    return fail(absl::StatusCode::kResourceExhausted, "MEMORY_LIMIT",
+                fmt::format("the job needed more than the server's --memory-limit of {} MiB", options_.memory_limit));
   }
   const bool crashed = end.cause != kKilled;
   if (!crashed || assignment.crashes + 1 < kMostCrashes) return Release(assignment.claim, crashed);

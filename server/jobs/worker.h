@@ -1,6 +1,7 @@
 // What a worker process does. It only computes: the server alone touches the database.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -12,6 +13,7 @@ namespace understudy::jobs {
 struct WorkerOptions {
   std::filesystem::path kernel_cache;
   double time_limit = 3600;  // Seconds of CPU time for one part of a job. SIGPROF ends a worker that needs more.
+  int64_t memory_limit = 0;  // MiB that a worker may hold before the server ends it; 0 for no limit.
 };
 
 std::string_view ServerVersion();

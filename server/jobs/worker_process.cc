@@ -69,13 +69,14 @@ absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Start(const Worker
   pid_t pid = 0;
   const int error = Spawn(WorkerArguments(options), sockets[1], pid);
   close(sockets[1]);
-  auto worker = std::make_unique<WorkerProcess>(pid, sockets[0]);
+  auto worker = std::make_unique<WorkerProcess>(pid, sockets[0], options.memory_limit);
   if (error != 0) return absl::ErrnoToStatus(error, "cannot start a worker");
   if (!Receive(worker->socket())) return absl::InternalError("a worker did not start: " + worker->Reap().description);
   return worker;
 }
 
-WorkerProcess::WorkerProcess(pid_t pid, int socket) : socket_(socket), pid_(pid), memory_kills_(MemoryKills()) {}
+WorkerProcess::WorkerProcess(pid_t pid, int socket, int64_t memory_limit)
+    : socket_(socket), memory_limit_(memory_limit), pid_(pid), memory_kills_(MemoryKills()) {}
 
 WorkerProcess::~WorkerProcess() {
   Kill();
@@ -98,9 +99,26 @@ void WorkerProcess::Yield(bool on) {
   if (std::exchange(yielding_, on) != on && pid_ != 0) SetYielding(pid_, on);
 }
 
+// A limit that the kernel enforces would count address space, which LLVM and sanitizers reserve far beyond their use.
+void WorkerProcess::CheckMemory() {
+  const absl::Time now = absl::Now();
+  if (memory_limit_ == 0 || now < next_memory_check_) return;
+  next_memory_check_ = now + absl::Milliseconds(20);
+  int64_t mapped = 0;
+  int64_t resident = 0;
+  {
+    const absl::MutexLock lock(&mutex_);
+    std::ifstream(fmt::format("/proc/{}/statm", pid_)) >> mapped >> resident;
+  }
+  if (resident * sysconf(_SC_PAGESIZE) <= memory_limit_ << 20) return;
+  over_memory_limit_ = true;
+  Kill();
+}
+
 void WorkerProcess::AwaitFrame(const std::atomic<int>& robots) {
   while (true) {
     Yield(robots > 0);
+    CheckMemory();
     if (absl::Now() - memory_kills_read_ >= absl::Seconds(1)) {
       const int64_t count = MemoryKills();
       if (Readable(socket_, 0)) return;  // That count may already include this worker.
@@ -123,6 +141,7 @@ WorkerEnd WorkerProcess::Reap() {
   waitpid(pid, &status, 0);
 
   using enum WorkerEnd::Cause;
+  if (over_memory_limit_) return {kMemoryLimit, "it held too much memory"};
   if (killed) return {kKilled, "the server stopped it"};
   if (WIFEXITED(status)) return {kCrashed, fmt::format("it exited with status {}", WEXITSTATUS(status))};
   const int signal = WTERMSIG(status);

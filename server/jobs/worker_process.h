@@ -19,6 +19,7 @@ struct WorkerEnd {
     kCrashed,
     kOutOfMemory,
     kTimeLimit,
+    kMemoryLimit,
   };
   Cause cause = Cause::kKilled;
   std::string description;
@@ -30,7 +31,7 @@ class WorkerProcess {
   // Returns once the worker is ready, so that a failure to start is never blamed on a job.
   static absl::StatusOr<std::unique_ptr<WorkerProcess>> Start(const WorkerOptions& options);
 
-  WorkerProcess(pid_t pid, int socket);
+  WorkerProcess(pid_t pid, int socket, int64_t memory_limit);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
@@ -46,14 +47,20 @@ class WorkerProcess {
   // See yielding.h.
   void Yield(bool on);
 
-  // Blocks until there is something to receive, or the worker is gone. Meanwhile it yields if there are robots.
+  // Blocks until there is something to receive, or the worker is gone. Meanwhile it yields if there are robots,
+  // and is ended if it holds more memory than its limit.
   void AwaitFrame(const std::atomic<int>& robots);
 
   // Waits for the end of a worker whose socket has failed. Call it once at most.
   WorkerEnd Reap();
 
  private:
+  void CheckMemory();
+
   const int socket_;
+  const int64_t memory_limit_;  // MiB.
+  absl::Time next_memory_check_ = absl::InfinitePast();
+  bool over_memory_limit_ = false;
   absl::Mutex mutex_;
   pid_t pid_ ABSL_GUARDED_BY(mutex_);  // 0 once it may belong to another process.
   bool killed_ ABSL_GUARDED_BY(mutex_) = false;

@@ -25,7 +25,8 @@ constexpr double kMostFlownValues = 20'000'000;  // In a free flight's recording
 constexpr int kMostRequestsInTick = 100;         // So that even a flood of them cannot hold a flight still.
 constexpr std::chrono::milliseconds kBetweenLooks(200);
 
-absl::Status CheckFlight(const v1::OpenFlight& open, const model::Scene& scene, store::Database& database) {
+absl::Status CheckFlight(const v1::OpenFlight& open, const model::Scene& scene, const std::string& owner,
+                         store::Database& database) {
   if (const double scale = open.time_scale(); scale != 0 && !(scale >= kSlowest && scale <= kFastest)) {
     return BadInput({.key = "time_scale"}, fmt::format("must be from {} to {}", kSlowest, kFastest));
   }
@@ -39,7 +40,7 @@ absl::Status CheckFlight(const v1::OpenFlight& open, const model::Scene& scene, 
     return BadInput({.key = "time_limit"},
                     fmt::format("this scene can be recorded for at most {:.0f} s", std::floor(longest)));
   }
-  return database.Read([&](store::Connection& sql) { return store::CheckRecordingName(sql, open.record()); });
+  return database.Read([&](store::Connection& sql) { return store::CheckRecordingName(sql, open.record(), owner); });
 }
 
 // With no methods yet. The options must be complete.
@@ -95,7 +96,7 @@ absl::StatusOr<Cockpit::Setup> SetUpFreeFlight(jobs::Queue& queue, Stages& stage
   options.set_episodes(1);
   options.set_seed(simulation::NormalStream({open.seed(), 0}).Bits());
   if (absl::Status status = wire::Complete(options, *scene).status(); !status.ok()) return status;
-  if (absl::Status status = CheckFlight(open, *scene, queue.database()); !status.ok()) return status;
+  if (absl::Status status = CheckFlight(open, *scene, owner, queue.database()); !status.ok()) return status;
 
   absl::StatusOr<Cockpit::Setup> setup = SetUp(stages, *scene, options);
   if (!setup.ok()) return setup;

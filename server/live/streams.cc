@@ -23,7 +23,7 @@ assist::MethodOptions OptionsOf(const v1::OpenStream& request) {
           .epsilon = request.has_epsilon() ? std::optional(request.epsilon()) : std::nullopt};
 }
 
-absl::Status CheckRequest(const v1::OpenStream& request, store::Database& database) {
+absl::Status CheckRequest(const v1::OpenStream& request, const std::string& owner, store::Database& database) {
   if (!request.has_scene() && !request.has_run()) return BadInput({.key = "open"}, "give a scene, or a plan to run");
   if (!v1::OpenStream::Method_IsValid(request.method())) return BadInput({.key = "method"}, "there is no such method");
   if (const double budget = request.run().replan_budget(); !(budget >= 0 && budget <= kLongestBudget)) {
@@ -34,7 +34,7 @@ absl::Status CheckRequest(const v1::OpenStream& request, store::Database& databa
   }
   if (absl::Status status = assist::CheckOptions(OptionsOf(request)); !status.ok()) return status;
   if (!request.has_record()) return absl::OkStatus();
-  return database.Read([&](store::Connection& sql) { return store::CheckRecordingName(sql, request.record()); });
+  return database.Read([&](store::Connection& sql) { return store::CheckRecordingName(sql, request.record(), owner); });
 }
 
 absl::Status CheckIdleControl(std::span<const double> control, const model::Plant& plant) {
@@ -122,7 +122,7 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
                                                       const std::function<bool()>& keep_waiting,
                                                       const RobotTrial* trial) {
   store::Database& database = queue_.database();
-  if (absl::Status status = CheckRequest(request, database); !status.ok()) return status;
+  if (absl::Status status = CheckRequest(request, owner, database); !status.ok()) return status;
   Driver::Parts parts;
   v1::SceneChoice pinned = request.scene();
   std::optional<jobs::StoredExecutable> stored;

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "store/audit.h"
 #include "store/blobs.h"
+#include "store/caller.h"
 #include "store/provenance.h"
 #include "store/values.h"
 #include "wire/common.h"
@@ -44,18 +46,28 @@ absl::StatusOr<v1::Recording> FindRecording(Connection& sql, const std::string& 
   return Parse<v1::Recording>(std::get<0>(*row));
 }
 
-void Unname(Connection& sql, const std::string& name) {
+// Whether the actor may delete or replace it, if there is one.
+absl::Status CheckRemovable(Connection& sql, const std::string& name, const std::string& actor) {
+  const auto row = sql.Row<int64_t, std::string>("SELECT blob, owner FROM recordings WHERE name = ?", {name});
+  if (!row) return absl::OkStatus();
+  const auto& [blob, owner] = *row;
+  const absl::Status status = CheckNotOfTrial(sql, blob, name);
+  return status.ok() ? CheckOwner(sql, actor, owner, fmt::format("the recording '{}'", name)) : status;
+}
+
+void Unname(Connection& sql, const std::string& name, const std::string& actor) {
   KeepBlob(sql, BlobOf(sql, name), 0);
-  sql.Execute("DELETE FROM recordings WHERE name = ?", {name});
+  if (sql.Execute("DELETE FROM recordings WHERE name = ?", {name}) > 0)
+    Audit(sql, actor, "delete", "recording " + name);
 }
 
 // `job` is 0 for a blob that no job made.
 absl::StatusOr<v1::Recording> AddRecordingOf(Connection& sql, const std::string& owner, int64_t job, int64_t blob,
                                              const v1::RecordingName& name) {
-  if (absl::Status allowed = CheckRecordingName(sql, name); !allowed.ok()) return allowed;
+  if (absl::Status allowed = CheckRecordingName(sql, name, owner); !allowed.ok()) return allowed;
   const absl::StatusOr<std::string> first = GetBlobChunk(sql, blob, 0);
   if (!first.ok()) return first.status();
-  if (name.if_taken() == v1::RecordingName::REPLACE) Unname(sql, name.name());
+  if (name.if_taken() == v1::RecordingName::REPLACE) Unname(sql, name.name(), owner);
   v1::Recording recording;
   recording.set_name(name.name());
   for (int number = 2; BlobOf(sql, recording.name()) != 0; ++number) {
@@ -84,10 +96,10 @@ absl::Status CheckName(const std::string& text) {
   return absl::OkStatus();
 }
 
-absl::Status CheckRecordingName(Connection& sql, const v1::RecordingName& name) {
+absl::Status CheckRecordingName(Connection& sql, const v1::RecordingName& name, const std::string& actor) {
   const std::string& text = name.name();
   if (absl::Status status = CheckName(text); !status.ok()) return status;
-  if (name.if_taken() == v1::RecordingName::REPLACE) return CheckNotOfTrial(sql, BlobOf(sql, text), text);
+  if (name.if_taken() == v1::RecordingName::REPLACE) return CheckRemovable(sql, text, actor);
   if (name.if_taken() == v1::RecordingName::NUMBER || BlobOf(sql, text) == 0) return absl::OkStatus();
   return wire::Failure(absl::StatusCode::kAlreadyExists, "RECORDING_EXISTS",
                        fmt::format("a recording is called '{}' already; choose another name, or give --replace", text),
@@ -143,8 +155,8 @@ absl::StatusOr<std::vector<v1::Recording>> ListRecordings(Database& database, co
 absl::Status DeleteRecording(Database& database, const std::string& name, const std::string& reader) {
   return database.Write([&](Connection& sql) {
     const absl::StatusOr<v1::Recording> recording = FindRecording(sql, name, reader);
-    absl::Status status = recording.ok() ? CheckNotOfTrial(sql, recording->id(), name) : recording.status();
-    if (status.ok()) Unname(sql, name);
+    absl::Status status = recording.ok() ? CheckRemovable(sql, name, reader) : recording.status();
+    if (status.ok()) Unname(sql, name, reader);
     return status;
   });
 }

@@ -14,8 +14,8 @@ namespace understudy::store {
 
 // Refuses what cannot name a recording or a policy.
 absl::Status CheckName(const std::string& text);
-// Refuses a name that is malformed, or taken when that is to fail.
-absl::Status CheckRecordingName(Connection& sql, const v1::RecordingName& name);
+// Refuses a name that is malformed, or taken when that is to fail, or another's when it is to be replaced.
+absl::Status CheckRecordingName(Connection& sql, const v1::RecordingName& name, const std::string& actor);
 // The nearest name that is allowed, for a file's.
 std::string RecordingNameFor(const std::string& file);
 

@@ -53,7 +53,7 @@ absl::Status Carry(Database& live, Database& staged) {
       // Another store, such as a new one that stands in for one that was lost, knows nothing of the backup's users.
       constexpr const char* kFounded = "SELECT founded FROM schema_version";
       if (from.Number(kFounded) != to.Number(kFounded)) return absl::OkStatus();
-      for (const std::string table : {"tokens", "audit"}) {
+      for (const std::string table : {"tokens", "audit", "authority"}) {
         to.Execute("DELETE FROM " + table);
         MergeTable(from, to, table);
       }

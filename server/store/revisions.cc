@@ -7,6 +7,8 @@
 #include <limits>
 #include <utility>
 
+#include "store/audit.h"
+#include "store/caller.h"
 #include "store/provenance.h"
 #include "store/values.h"
 #include "wire/common.h"
@@ -103,7 +105,10 @@ template <class Item>
 absl::StatusOr<Item> Revisions<Item>::Add(Database& database, const Source& file, const std::string& owner) {
   const absl::StatusOr<Item> item = Kind<Item>::kDescribe(file);
   if (!item.ok()) return item.status();
-  return database.Write([&](Connection& sql) { return Find<Item>(sql, item->name(), Insert(sql, *item, owner)); });
+  return database.Write([&](Connection& sql) -> absl::StatusOr<Item> {
+    if (absl::Status allowed = CheckMayChange(sql, item->name(), owner); !allowed.ok()) return allowed;
+    return Find<Item>(sql, item->name(), Insert(sql, *item, owner));
+  });
 }
 
 template <class Item>
@@ -148,12 +153,24 @@ absl::StatusOr<std::vector<Item>> Revisions<Item>::History(Database& database, c
 }
 
 template <class Item>
-absl::Status Revisions<Item>::Delete(Database& database, const std::string& name, int revision) {
+absl::Status Revisions<Item>::Delete(Database& database, const std::string& name, int revision,
+                                     const std::string& actor) {
   return database.Write([&](Connection& sql) {
+    if (absl::Status allowed = CheckMayChange(sql, name, actor); !allowed.ok()) return allowed;
+    Audit(sql, actor, "delete",
+          fmt::format("{} {}{}", Kind<Item>::kNoun, name, revision == 0 ? "" : fmt::format("@{}", revision)));
     const int64_t deleted =
         sql.Execute(For<Item>("DELETE FROM {0}s WHERE name = ? AND ? IN (0, revision)"), {name, revision});
     return deleted > 0 ? absl::OkStatus() : NotFound<Item>(sql, name, revision);
   });
+}
+
+template <class Item>
+absl::Status Revisions<Item>::CheckMayChange(Connection& sql, const std::string& name, const std::string& actor) {
+  const auto first =
+      sql.Row<std::string>(For<Item>("SELECT owner FROM {0}s WHERE name = ? ORDER BY revision LIMIT 1"), {name});
+  if (!first) return absl::OkStatus();
+  return CheckOwner(sql, actor, std::get<0>(*first), fmt::format("the {} '{}'", Kind<Item>::kNoun, name));
 }
 
 template struct Revisions<v1::Plant>;
@@ -162,10 +179,11 @@ template struct Revisions<v1::Scene>;
 absl::Status SavePlantOfJob(Connection& sql, int64_t job, v1::SavedPlant& saved) {
   const absl::StatusOr<v1::Plant> plant = wire::DescribePlant(wire::FromWire(saved.saved_file()));
   if (!plant.ok()) return plant.status();
-  const auto owners = sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job});
+  const std::string owner = std::get<0>(sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job}).at(0));
+  if (absl::Status allowed = Plants::CheckMayChange(sql, plant->name(), owner); !allowed.ok()) return allowed;
   saved.clear_saved_file();
   saved.set_saved_plant(plant->name());
-  saved.set_saved_revision(Insert(sql, *plant, std::get<0>(owners.at(0))));
+  saved.set_saved_revision(Insert(sql, *plant, owner));
   NoteProduct(sql, job, "plant", fmt::format("{}@{}", saved.saved_plant(), saved.saved_revision()));
   return absl::OkStatus();
 }

@@ -33,7 +33,10 @@ struct Revisions {
                                                    int limit);
 
   // Here, revision 0 means all.
-  static absl::Status Delete(Database& database, const std::string& name, int revision);
+  static absl::Status Delete(Database& database, const std::string& name, int revision, const std::string& actor);
+
+  // A name belongs to the owner of its oldest revision. Only they and administrators add to it or delete from it.
+  static absl::Status CheckMayChange(Connection& sql, const std::string& name, const std::string& actor);
 };
 
 using Plants = Revisions<v1::Plant>;

@@ -30,6 +30,11 @@ CREATE INDEX tokens_by_expiry ON tokens (expires);
 CREATE TABLE token_generation (generation BIGINT NOT NULL);
 INSERT INTO token_generation VALUES (0);
 
+CREATE TABLE authority (
+  id BIGINT PRIMARY KEY,  -- Always 1.
+  private_key BLOB NOT NULL
+);
+
 CREATE TABLE audit (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   created BIGINT NOT NULL,

@@ -57,6 +57,13 @@ def database_for(data):
     return postgres().new_database()
 
 
+def ask(env, *arguments, status=0, program=BIN / "understudy"):
+    """What a command of the CLI prints, or its error if it is to fail."""
+    done = subprocess.run([program, *arguments], env=env, capture_output=True, text=True, timeout=120)
+    assert done.returncode == status, done.stderr
+    return done.stderr if status else done.stdout
+
+
 class Bearer(
     grpc.UnaryUnaryClientInterceptor,
     grpc.UnaryStreamClientInterceptor,

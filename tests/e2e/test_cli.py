@@ -307,7 +307,7 @@ def test_with_no_server_it_says_how_to_start_one(cli):
 def test_it_finds_the_accounts_token_and_explains_a_wrong_one(start_server, tmp_path):
     cli = Cli(start_server(token=None), tmp_path)
     assert cli.json("jobs", "list")["jobs"] == []
-    assert "Set UNDERSTUDY_TOKEN" in cli("jobs", "list", env={"UNDERSTUDY_TOKEN": "wrong"}, status=1).stderr
+    assert "set UNDERSTUDY_TOKEN" in cli("jobs", "list", env={"UNDERSTUDY_TOKEN": "wrong"}, status=1).stderr
     assert "printable" in cli("jobs", "list", env={"UNDERSTUDY_TOKEN": "a\nb"}, status=1).stderr
 
 

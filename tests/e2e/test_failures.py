@@ -104,6 +104,12 @@ def test_a_job_that_would_never_end_meets_the_time_limit(start_server):
     assert (failed.state, failed.error.details[0].info.reason) == (api.Job.FAILED, "TIME_LIMIT")
 
 
+def test_a_job_that_needs_too_much_memory_meets_the_limit(start_server):
+    server = start_server(arguments=["--memory-limit", "1"])
+    failed = watch(server, server.jobs.StartJob(endless())).job
+    assert (failed.attempts, failed.error.details[0].info.reason) == (1, "MEMORY_LIMIT")
+
+
 def test_a_part_whose_lease_lapses_runs_again(start_server):
     server = start_server(arguments=["--lease", "3"])
     blocker, job = server.jobs.StartJob(endless()), server.jobs.StartJob(plan())

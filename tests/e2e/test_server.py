@@ -117,9 +117,9 @@ def test_kernels_are_kept_across_restarts(server):
 
 
 @pytest.mark.parametrize("option", ["--listen", "--http"])
-def test_an_address_must_be_loopback_well_formed_and_free(start_server, shared_server, option):
+def test_an_address_must_be_well_formed_and_free(start_server, shared_server, option):
     taken = shared_server.address if option == "--listen" else shared_server.http
-    for address, cause in [("0.0.0.0:0", "no TLS"), ("[::]:0", "no TLS"), ("80", "HOST:PORT"), (taken, option)]:
+    for address, cause in [("lab.example.org:0", "needs an IP address"), ("80", "HOST:PORT"), (taken, option)]:
         with pytest.raises(RuntimeError, match=f"(?s)exit status 1.*{cause}"):
             start_server(arguments=[option, address])
 

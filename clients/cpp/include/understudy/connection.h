@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "understudy/v1/access.pb.h"
 #include "understudy/v1/common.pb.h"
 
 namespace understudy::client {
@@ -26,12 +27,21 @@ class Error : public std::runtime_error {
   v1::Error details_;
 };
 
+// Of a file that `understudy invite` wrote. Throws if it is none.
+v1::Invitation ReadInvitation(const std::string& file);
+// Where `understudy join` installs it.
+std::string InvitationFile();
+
 // Copies share one channel, and any thread may use them. It connects when it is first used.
 class Connection {
  public:
-  // `address` is HOST:PORT; by default UNDERSTUDY_SERVER, or else 127.0.0.1:50051. The token is by default
-  // UNDERSTUDY_TOKEN, or else the one that this account's server made. Throws if either is malformed.
+  // `address` is HOST:PORT; by default UNDERSTUDY_SERVER, or else that of the invitation, or else 127.0.0.1:50051. The
+  // token is by default UNDERSTUDY_TOKEN, or else the invitation's, or else the one that this account's server made.
+  // The invitation is the file UNDERSTUDY_INVITATION, or else the one that `understudy join` installed.
+  // Throws if any of them is malformed.
   explicit Connection(const std::string& address = "", const std::string& token = "");
+  // Takes nothing from the environment.
+  explicit Connection(const v1::Invitation& invitation);
 
   const std::string& address() const { return address_; }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ipaddress
 import os
 import re
@@ -10,14 +11,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import grpc
+from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from understudy import errors
 from understudy.v1 import common_pb2
+from understudy.v1.access_pb2 import Invitation
 
 Reply = TypeVar("Reply", bound=Message)
 
 _SILENCE_MS = 5000  # After which a server counts as gone.
+_ASK = "Ask its administrator for an invitation and install it with 'python -m understudy join'"
 _OPTIONS = {
     "grpc.enable_http_proxy": 0,  # http_proxy would capture even 127.0.0.1.
     "grpc.enable_retries": 0,
@@ -33,14 +37,47 @@ _OPTIONS = {
 }
 
 
-def _find_token() -> str:
-    if token := os.environ.get("UNDERSTUDY_TOKEN"):
-        return token
-    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+def _config_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "understudy"
+
+
+def invitation_file() -> Path:
+    return _config_folder() / "invitation.json"
+
+
+def read_invitation(file: Path) -> Invitation:
     try:
-        return (folder / "understudy" / "token").read_text(errors="replace").partition("\n")[0]
-    except OSError:
-        return ""
+        invitation = json_format.Parse(file.read_text("utf-8-sig"), Invitation(), ignore_unknown_fields=True)
+    except OSError as failure:
+        raise errors.InvalidInput(f"cannot read {file}: {failure.strerror}", "INVALID_INPUT") from None
+    except (json_format.ParseError, UnicodeError):  # Their messages could quote the token.
+        invitation = Invitation()
+    if not invitation.address:
+        raise errors.InvalidInput(f"{file} is not an invitation, as 'understudy invite' writes", "INVALID_INPUT")
+    return invitation
+
+
+def find(address: str | None, token: str | None) -> Invitation:
+    """From the arguments, the environment and this account's files, in the order that docs/access.md gives."""
+    address = address or os.environ.get("UNDERSTUDY_SERVER")
+    found = Invitation()
+    if named := os.environ.get("UNDERSTUDY_INVITATION"):
+        found = read_invitation(Path(named))
+    elif os.access(invitation_file(), os.F_OK):
+        joined = read_invitation(invitation_file())
+        found = joined if not address or address == joined.address else found
+    address = address or found.address or "127.0.0.1:50051"
+    if not found.address:
+        # This account's servers leave such a file while they speak TLS. Its token goes to no other server.
+        local = _config_folder() / "local" / f"{address}.json"
+        if os.access(local, os.F_OK):
+            found = read_invitation(local)
+        if found.address or _is_loopback(address.rpartition(":")[0]):
+            with contextlib.suppress(OSError):
+                found.token = (_config_folder() / "token").read_text(errors="replace").partition("\n")[0]
+    found.address = address
+    found.token = (os.environ.get("UNDERSTUDY_TOKEN") or found.token) if token is None else token
+    return found
 
 
 def _is_loopback(host: str) -> bool:
@@ -53,12 +90,13 @@ def _is_loopback(host: str) -> bool:
 class Connection:
     """Methods are named like "Jobs/RunJob"."""
 
-    def __init__(self, address: str | None, token: str | None) -> None:
-        self.address = address or os.environ.get("UNDERSTUDY_SERVER") or "127.0.0.1:50051"
+    def __init__(self, invitation: Invitation) -> None:
+        self.address = invitation.address
+        self._authority = invitation.authority.encode()
         if not re.fullmatch(r"[^/]+:[0-9]+", self.address):
             message = f"the server's address is {self.address!r}, but must be HOST:PORT, such as 127.0.0.1:50051"
             raise errors.InvalidInput(message, "INVALID_INPUT")
-        token = (_find_token() if token is None else token).strip()
+        token = invitation.token.strip()
         if not (token.isascii() and token.isprintable()):
             raise errors.InvalidInput("the token must be printable ASCII", "INVALID_INPUT")
         self.metadata = (("authorization", f"Bearer {token}"),) if token else ()
@@ -66,7 +104,11 @@ class Connection:
 
     def new_channel(self, **options: int) -> grpc.Channel:
         """With a socket of its own. The token never leaves this machine in clear."""
-        target, arguments = f"dns:///{self.address}", list((_OPTIONS | options).items())
+        target = f"dns:///{self.address}"
+        arguments: list[tuple[str, int | str]] = list((_OPTIONS | options).items())
+        if self._authority:
+            arguments.append(("grpc.ssl_target_name_override", "understudy.internal"))
+            return grpc.secure_channel(target, grpc.ssl_channel_credentials(self._authority), arguments)
         if _is_loopback(self.address.rpartition(":")[0]):
             return grpc.insecure_channel(target, arguments)
         return grpc.secure_channel(target, grpc.ssl_channel_credentials(), arguments)
@@ -111,13 +153,15 @@ class Connection:
         if error.details:
             return errors.from_message(error)
         if failure.code() == grpc.StatusCode.UNAUTHENTICATED:
-            return errors.Unauthenticated(
-                f"the server at {self.address} {'does not know this token' if self.metadata else 'needs a token'}. "
-                "Set UNDERSTUDY_TOKEN to the one that it was started with, or to the one in its account's "
-                "~/.config/understudy/token.",
-                "TOKEN_UNKNOWN" if self.metadata else "TOKEN_MISSING",
-            )
+            cause, reason = ("does not know this token", "UNKNOWN") if self.metadata else ("needs a token", "MISSING")
+            if "revoked" in failure.details():
+                cause, reason = "has revoked this token", "REVOKED"
+            message = f"the server at {self.address} {cause}. {_ASK}, or set UNDERSTUDY_TOKEN."
+            return errors.Unauthenticated(message, f"TOKEN_{reason}")
         if failure.code() == grpc.StatusCode.UNAVAILABLE:
+            if re.search("CERTIFICATE_VERIFY_FAILED|Peer name", failure.details()):
+                message = f"the server at {self.address} has a certificate that this client does not trust. {_ASK}."
+                return errors.Unavailable(message, "SERVER_UNTRUSTED")
             return errors.Unavailable(
                 f"no server answers at {self.address} ({failure.details().rpartition(': ')[2]}). "
                 "Start one with 'understudy-server', or set UNDERSTUDY_SERVER to the HOST:PORT of yours.",

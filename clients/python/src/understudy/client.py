@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from typing_extensions import Self, Unpack
 
 from understudy import _requests
-from understudy._connection import Connection
+from understudy._connection import Connection, find
 from understudy._files import File, scene_choice
 from understudy._progress import Progress
 from understudy.errors import InvalidInput
@@ -199,4 +199,4 @@ def connect(address: str | None = None, token: str | None = None, *, progress: P
     UNDERSTUDY_TOKEN, or else the one that a server of this account made. `progress` is None for a bar in a terminal or
     a notebook, True for one anywhere, False for none, or a function to call with the job whenever it changes.
     """
-    return Client(Connection(address, token), progress)
+    return Client(Connection(find(address, token)), progress)

@@ -46,7 +46,7 @@ class AlreadyExists(Error):
 
 
 class Refused(Error):
-    """The request is well formed, but cannot be carried out as things stand."""
+    """The request is well formed, but is not allowed to this token, or cannot be carried out as things stand."""
 
 
 class Unauthenticated(Error):
@@ -72,6 +72,7 @@ _CLASSES: dict[int, type[Error]] = {
         (StatusCode.NOT_FOUND, NotFound),
         (StatusCode.ALREADY_EXISTS, AlreadyExists),
         (StatusCode.FAILED_PRECONDITION, Refused),
+        (StatusCode.PERMISSION_DENIED, Refused),
         (StatusCode.UNAUTHENTICATED, Unauthenticated),
         (StatusCode.UNAVAILABLE, Unavailable),
         (StatusCode.CANCELLED, Cancelled),
