@@ -52,9 +52,9 @@ def test_the_alerts_fire_when_they_should():
 
 @pytest.fixture
 def server(tmp_path):
-    server = Server(tmp_path, data=tmp_path / "data", token=None, arguments=["--http", "0.0.0.0:0"])
-    server.command[server.command.index("--listen") + 1] = "0.0.0.0:0"
-    server.start().env["UNDERSTUDY_SERVER"] = server.address.replace("0.0.0.0", "127.0.0.1")
+    everywhere = ["--listen", "0.0.0.0:0", "--http", "0.0.0.0:0"]
+    server = Server(tmp_path, data=tmp_path / "data", token=None, arguments=everywhere).start()
+    server.env["UNDERSTUDY_SERVER"] = server.address.replace("0.0.0.0", "127.0.0.1")
     yield server
     server.stop()
 

@@ -47,7 +47,7 @@ def test_they_run_the_main_job_and_a_robot_builds_against_them(packages, tmp_pat
 
 def test_the_server_needs_no_compiler_and_its_units_are_sound(packages, tmp_path):
     depends = do("dpkg-deb", "--field", *packages.glob("understudy-server_*.deb"), "Depends")
-    assert "libllvm19" in depends and "understudy-client" in depends
+    assert "libpq5" in depends and "understudy-client" in depends
     assert "-dev" not in depends and "clang" not in depends
     assert (packages / "server/DEBIAN/conffiles").read_text() == "/etc/default/understudy\n"
     for path in [*(packages / "server").rglob("*"), *(packages / "client").rglob("*")]:
