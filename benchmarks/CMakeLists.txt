@@ -5,3 +5,6 @@ target_precompile_headers(service_client REUSE_FROM understudy_proto)
 add_executable(streams_client streams_client.cc)
 target_link_libraries(streams_client PRIVATE understudy_client)
 target_precompile_headers(streams_client REUSE_FROM understudy_proto)
+
+add_executable(training_run training_run.cc)
+target_link_libraries(training_run PRIVATE understudy_cloning)

@@ -9,7 +9,7 @@ build_packages=(
   grpc-proto libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libabsl-dev libboost-dev libcli11-dev libfmt-dev libspdlog-dev libssl-dev
   libeigen3-dev libsleef-dev libzstd-dev llvm-19-dev zlib1g-dev
-  libcsv-dev libfast-float-dev libicu-dev libmatio-dev libtinyxml2-dev libyaml-dev tao-pegtl-dev
+  libcsv-dev libfast-float-dev libicu-dev libmatio-dev libonnx-dev libtinyxml2-dev libyaml-dev tao-pegtl-dev
   libpq-dev libsqlite3-dev prometheus-cpp-dev
   libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
 )
@@ -53,4 +53,24 @@ make_venv() {
 make_client() {
   make_venv
   "$venv/bin/python" clients/python/generate.py
+}
+
+# Starts a server on a scratch folder, for the clients that this script runs, and stops it when the script ends.
+start_scratch_server() {
+  scratch=$(mktemp -d)
+  UNDERSTUDY_TOKEN=$(head -c 24 /dev/urandom | base64)
+  export UNDERSTUDY_TOKEN
+  touch "$scratch/log"
+  build/bin/understudy-server --data "$scratch/data" --listen 127.0.0.1:0 --http 127.0.0.1:0 2>"$scratch/log" &
+  server=$!
+  trap 'kill "$server" 2>/dev/null && wait "$server"; rm -rf "$scratch"' EXIT
+
+  until [[ $(<"$scratch/log") =~ gRPC\ on\ ([^,]+), ]]; do
+    if ! kill -0 "$server" 2>/dev/null; then
+      cat "$scratch/log" >&2
+      exit 1
+    fi
+    sleep 0.05
+  done
+  export UNDERSTUDY_SERVER=${BASH_REMATCH[1]}
 }

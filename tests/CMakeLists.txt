@@ -22,6 +22,7 @@ set_target_properties(access_test client_test live_test PROPERTIES DISABLE_PRECO
 understudy_test(store understudy_store)
 set_target_properties(store_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON UNITY_BUILD ON)
 understudy_test(assist understudy_assist)
+understudy_test(cloning understudy_cloning)
 understudy_test(identification understudy_identification)
 understudy_test(model understudy_model)
 understudy_test(recording understudy_recording ${MATIO_LIBRARY})

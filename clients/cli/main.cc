@@ -29,10 +29,10 @@ int Report(const Failure& failure, bool json) {
 
 int Run(int count, char** arguments, Session& session) {
   Command program = Command::Program("Plans and simulates robots' movements on an Understudy server.");
-  for (const auto add :
-       {AddPlanCommand, AddSimulateCommand, AddIdentifyCommand, AddKoopmanCommand, AddLearnCommand, AddTransferCommand,
-        AddTrialsCommand, AddReplayCommand, AddPlantsCommands, AddScenesCommands, AddRecordingsCommands,
-        AddStudiesCommands, AddJobsCommands, AddPingCommand, AddConsoleCommand, AddAccessCommands})
+  for (const auto add : {AddPlanCommand, AddSimulateCommand, AddIdentifyCommand, AddKoopmanCommand, AddLearnCommand,
+                         AddTransferCommand, AddEvaluateCommand, AddTrialsCommand, AddCloneCommand, AddPoliciesCommands,
+                         AddReplayCommand, AddPlantsCommands, AddScenesCommands, AddRecordingsCommands,
+                         AddStudiesCommands, AddJobsCommands, AddPingCommand, AddConsoleCommand, AddAccessCommands})
     add(program);
   try {
     const Command::Action action = program.Parse(count, arguments);

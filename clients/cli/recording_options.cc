@@ -145,9 +145,14 @@ v1::ImportOptions RecordingOptions::ReadOptions() const {
 }
 
 v1::RecordingSet RecordingOptions::Read(Session& session) const {
+  return ChooseRecordings(session, inputs_, ReadOptions());
+}
+
+v1::RecordingSet ChooseRecordings(Session& session, const std::vector<std::string>& arguments,
+                                  const v1::ImportOptions& options) {
   v1::RecordingSet set;
-  *set.mutable_options() = ReadOptions();
-  for (const std::string& argument : inputs_) {
+  *set.mutable_options() = options;
+  for (const std::string& argument : arguments) {
     v1::RecordingChoice& input = *set.add_inputs();
     input.set_name(ValidUtf8(argument));
     if (IsFile(argument)) input.set_upload(Upload(session, argument));

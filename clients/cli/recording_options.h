@@ -11,11 +11,14 @@
 
 namespace understudy::cli {
 
+// Uploads the arguments that are files.
+v1::RecordingSet ChooseRecordings(Session& session, const std::vector<std::string>& arguments,
+                                  const v1::ImportOptions& options = {});
+
 class RecordingOptions {
  public:
   // Adds the argument RECORDING..., which must be the command's last, and the options.
   void AddTo(Command& command, const std::string& rate_option = "--rate");
-  // Uploads the arguments that are files.
   v1::RecordingSet Read(Session& session) const;
 
  private:

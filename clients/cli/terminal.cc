@@ -103,7 +103,10 @@ void ProgressBar::Show(const v1::Job& job) {
   if (job.done()) return Clear();
   if (isatty(STDERR_FILENO) == 0) return;
   const double fraction = std::clamp(job.progress().fraction(), 0.0, 1.0);
-  const std::string& stage = job.progress().stage();
+  std::string stage = job.progress().stage();
+  if (const auto& losses = job.progress().losses().values(); !losses.empty()) {
+    stage += fmt::format(", validation loss {:.3g}", *losses.rbegin());
+  }
   const std::string line = fmt::format(
       "\rjob {} [{:<{}}] {:3.0f}% {}\033[K", job.id(), std::string(static_cast<size_t>(fraction * kBarWidth), '#'),
       kBarWidth, std::floor(100 * fraction), stage.empty() ? StateName(job.state()) : Printable(stage));

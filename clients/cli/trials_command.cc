@@ -51,7 +51,8 @@ void AddTrialsCommand(Command& program) {
   auto& options = command.Make<TrialsCommand>();
   command.Argument("SCENE", options.scene, "A scene file, or NAME or NAME@REVISION on the server");
   command.Option("--plant", "PLANT", options.plant, "A plant file or name, in place of the scene's");
-  command.Option("--pilot", "NAME", options.pilot, "reckless (the default), gentle, competent, noisy, laggy or novice");
+  command.Option("--pilot", "NAME", options.pilot,
+                 "reckless (default), gentle, competent, noisy, laggy, novice or a policy");
   command.Option("--assist", "METHOD", options.assist, "filter (the default), mda or none");
   command.Option("--episodes", "N", options.episodes, "How many (100)");
   command.Option("--seed", "S", options.seed, "The same seed gives the same starts, obstacles and noise (0)");

@@ -14,6 +14,7 @@
 #include "api/gate.h"
 #include "api/jobs_service.h"
 #include "api/plants_service.h"
+#include "api/policies_service.h"
 #include "api/recordings_service.h"
 #include "api/report_service.h"
 #include "api/robots_service.h"
@@ -25,8 +26,9 @@ namespace understudy::api {
 namespace {
 
 constexpr std::array kServices = {
-    MakeAccessService, MakeJobsService,   MakePlantsService,   MakeRecordingsService, MakeReportsService,
-    MakeRobotsService, MakeScenesService, MakeSessionsService, MakeStudiesService,    MakeParticipationService,
+    MakeAccessService,     MakeJobsService,    MakePlantsService,        MakePoliciesService,
+    MakeRecordingsService, MakeReportsService, MakeRobotsService,        MakeScenesService,
+    MakeSessionsService,   MakeStudiesService, MakeParticipationService,
 };
 
 constexpr int kLargestRequest = 64 << 20;

@@ -1,6 +1,7 @@
 #include "api/jobs_service.h"
 
 #include "api/pages.h"
+#include "jobs/clone_job.h"
 #include "jobs/learning_jobs.h"
 #include "store/jobs.h"
 #include "store/results.h"
@@ -14,7 +15,9 @@ using EventWriter = grpc::ServerWriter<v1::JobEvent>;
 
 bool LooksSame(const v1::Job& a, const v1::Job& b) {
   return a.state() == b.state() && a.attempts() == b.attempts() && a.progress().fraction() == b.progress().fraction() &&
-         a.progress().stage() == b.progress().stage() && a.progress().weights().rows() == b.progress().weights().rows();
+         a.progress().stage() == b.progress().stage() &&
+         a.progress().weights().rows() == b.progress().weights().rows() &&
+         a.progress().losses().rows() == b.progress().losses().rows();
 }
 
 class JobsService final : public v1::Jobs::Service {
@@ -116,6 +119,7 @@ class JobsService final : public v1::Jobs::Service {
     });
     if (!done.ok()) return done.status();
     if (absl::Status status = jobs::AddFinalWeights(backend_.database, *done); !status.ok()) return status;
+    if (absl::Status status = jobs::AddFinalLosses(backend_.database, *done); !status.ok()) return status;
 
     // The job rides on the first piece and the call's status on the last, so a small result takes one write.
     bool first = true;

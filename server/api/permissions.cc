@@ -55,6 +55,11 @@ const absl::flat_hash_map<std::string_view, unsigned>& Permissions() {
       {"Plants/ListPlants", kResearchers | kRobots},
       {"Plants/DeletePlant", kResearchers},
 
+      {"Policies/GetPolicy", kResearchers | kRobots},
+      {"Policies/ListPolicies", kResearchers | kRobots},
+      {"Policies/DeletePolicy", kResearchers},
+      {"Policies/ExportPolicy", kResearchers | kRobots},
+
       {"Recordings/UploadFile", kResearchers},
       {"Recordings/GetRecording", kResearchers},
       {"Recordings/ListRecordings", kResearchers},

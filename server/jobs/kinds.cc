@@ -3,7 +3,9 @@
 #include <array>
 
 #include "base/error.h"
+#include "jobs/clone_job.h"
 #include "jobs/dry_run_job.h"
+#include "jobs/evaluate_job.h"
 #include "jobs/identify_job.h"
 #include "jobs/import_job.h"
 #include "jobs/koopman_job.h"
@@ -20,12 +22,14 @@ constexpr std::array kKinds = {
     Kind{.name = "simulate", .run = RunSimulate, .prepare = PrepareSimulate},
     Kind{.name = "learn", .run = RunLearn, .prepare = PrepareLearn},
     Kind{.name = "transfer", .run = RunTransfer, .prepare = PrepareTransfer},
+    Kind{.name = "evaluate", .run = RunEvaluate, .prepare = PrepareEvaluate},
     Kind{.name = "import_recording", .run = RunImport, .prepare = PrepareImport},
     Kind{.name = "identify", .run = RunIdentify, .prepare = PrepareIdentify},
     Kind{.name = "koopman", .run = RunKoopman, .prepare = PrepareKoopman},
     Kind{.name = "register_scene", .run = RunRegisterScene},
     Kind{.name = "trials", .run = RunTrials, .prepare = PrepareTrials},
     Kind{.name = "dry_run", .run = RunDryRun, .prepare = PrepareDryRun},
+    Kind{.name = "clone", .run = RunClone, .prepare = PrepareClone},
 };
 
 }  // namespace

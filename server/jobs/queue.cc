@@ -62,6 +62,7 @@ absl::StatusOr<std::vector<v1::Job>> Queue::List(v1::Job::State state, int64_t b
     for (v1::Job& job : jobs) {
       board_.AddProgress(job);
       if (job.progress().has_weights()) job.mutable_progress()->clear_weights();  // A page must stay small.
+      if (job.progress().has_losses()) job.mutable_progress()->clear_losses();
     }
     return jobs;
   });

@@ -158,6 +158,10 @@ absl::Status Runner::Finish(const store::Assignment& assignment, const Frame& do
       absl::Status saved = store::SavePlantOfJob(sql, assignment.claim.job, *head.mutable_saved());
       if (!saved.ok()) return saved;
     }
+    if (head.has_policy() && store::Holds(sql, assignment.claim)) {
+      absl::Status saved = store::SavePolicyOfJob(sql, assignment.claim.job, *head.mutable_policy());
+      if (!saved.ok()) return saved;
+    }
     store::AddResultChunk(sql, assignment.claim, chunks - 1, last);
     succeeded = store::FinishPart(sql, assignment.claim, head);
     return absl::OkStatus();

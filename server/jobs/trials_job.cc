@@ -9,11 +9,13 @@
 #include "base/stopwatch.h"
 #include "jobs/blob_link.h"
 #include "jobs/episodes.h"
+#include "jobs/policies.h"
 #include "jobs/scenes.h"
 #include "simulation/normal_stream.h"
 #include "simulation/pilots.h"
 #include "simulation/recorder.h"
 #include "simulation/sketch.h"
+#include "wire/cloning.h"
 #include "wire/common.h"
 #include "wire/recording.h"
 #include "wire/trials.h"
@@ -95,6 +97,12 @@ void Fly(Flight& flight, int number, v1::TrialsResult& result) {
   *path.mutable_obstacles() = wire::ToWire(sketch->Obstacles());
 }
 
+absl::StatusOr<std::unique_ptr<simulation::Pilot>> PilotOf(const v1::TrialsRequest& request,
+                                                           const simulation::World& world) {
+  if (request.has_policy()) return std::make_unique<cloning::PolicyPilot>(wire::FromWire(request.policy()), world);
+  return simulation::MakePilot(request.options().pilot(), world);
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<store::NewPart>> PrepareTrials(v1::JobRequest& request, const PrepareContext& context) {
@@ -104,6 +112,7 @@ absl::StatusOr<std::vector<store::NewPart>> PrepareTrials(v1::JobRequest& reques
   if (!scene.ok()) return scene.status();
   const absl::StatusOr<wire::Assistance> assistance = wire::Complete(*trials.mutable_options(), *scene);
   if (!assistance.ok()) return assistance.status();
+  if (absl::Status status = PinPilot(context.database, trials, *scene); !status.ok()) return status;
   if (trials.has_record()) {
     absl::Status status = CheckRecording(trials.record(), trials.options().episodes(), *scene, context);
     if (!status.ok()) return status;
@@ -124,7 +133,7 @@ absl::StatusOr<v1::JobResult> RunTrials(const v1::JobRequest& request, const Run
   if (!scene.ok()) return scene.status();
   const auto world = simulation::World::Create(*scene, context.compiler);
   if (!world.ok()) return world.status();
-  const auto pilot = simulation::MakePilot(trials.options().pilot(), **world);
+  const auto pilot = PilotOf(trials, **world);
   if (!pilot.ok()) return pilot.status();
   const auto arbiter = MakeArbiter(trials.options(), trials.registration(), *world, context.compiler);
   if (!arbiter.ok()) return arbiter.status();

@@ -69,6 +69,7 @@ void Serve(const Frame& work, symbolic::Compiler& compiler) {
   head.set_vector_width(compiler.lanes());
   head.set_allocated_timing(result->release_timing());
   head.set_allocated_saved(result->release_saved());
+  head.set_allocated_policy(result->release_policy());
   head.mutable_timing()->set_compile_seconds(used.seconds);
   wire::SplitResult(*std::move(result), [](const v1::JobEvent& event) { Tell({.signal = Signal::kChunk}, event); });
   Tell({.signal = Signal::kDone, .compiler = used}, head);

@@ -1,1 +1,1 @@
-understudy_library(learning PUBLIC understudy_planning understudy_recording PRIVATE understudy_simulation Boost::headers)
+understudy_library(learning PUBLIC understudy_planning understudy_recording understudy_simulation PRIVATE Boost::headers)

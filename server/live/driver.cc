@@ -78,6 +78,7 @@ const v1::DriveReply& Driver::Answer(const v1::Tick& message) {
   Intake::Checked checked = Receive(message);
   if (!checked.rejected) {
     if (parts_.follower) Follow(checked, answer);
+    if (parts_.policy) FlyPolicy(checked, answer);
     answer.set_fault(checked.fault);
     answer.set_expires(message.delay() + kPeriodsOfGrace * period_);
     if (!(parts_.filter ? Arbitrate(checked, message.stop(), answer) : PassPlan(checked.tick, answer))) {
@@ -135,7 +136,7 @@ Intake::Checked Driver::Receive(const v1::Tick& message) {
     return {.fault = fault, .rejected = true};
   }
   if (!checked.rejected) AllowForAnswersOnTheirWay(message, checked.tick);
-  if (!checked.rejected && !parts_.follower) intake_.TakeInput(Span(message.input()), checked);
+  if (!checked.rejected && !parts_.follower && !parts_.policy) intake_.TakeInput(Span(message.input()), checked);
   return checked;
 }
 
@@ -188,6 +189,13 @@ void Driver::Follow(Intake::Checked& checked, v1::Answer& answer) {
   const v1::Answer::Fault fault = checked.fault;
   intake_.TakeInput(command.control, checked);
   if (checked.fault == v1::Answer::INPUT_CLIPPED) checked.fault = fault;
+}
+
+// No demonstration went beyond the goal, so there the policy lets go, and the filter brings the robot to rest.
+void Driver::FlyPolicy(Intake::Checked& checked, v1::Answer& answer) {
+  const bool arrived = parts_.policy->HasArrived(checked.tick);
+  answer.set_phase(arrived ? v1::Answer::FINISHED : v1::Answer::MOVING);
+  if (!arrived) intake_.TakeInput(parts_.policy->Fly(checked.tick), checked);
 }
 
 bool Driver::Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& answer) {

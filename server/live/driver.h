@@ -7,6 +7,7 @@
 
 #include "assist/filter.h"
 #include "assist/follower.h"
+#include "cloning/policy.h"
 #include "live/intake.h"
 #include "live/metrics.h"
 #include "live/recorder.h"
@@ -31,7 +32,8 @@ class Driver {
     double least_delay = 0;  // To allow for, even if a tick states less.
     // For another method than the filter, which then only supplies the fallback and acts when there is no input.
     std::unique_ptr<simulation::Arbiter> arbiter;
-    bool unassisted = false;  // Whether that method is `none`.
+    bool unassisted = false;                       // Whether that method is `none`.
+    std::unique_ptr<cloning::PolicyPilot> policy;  // Only with a filter, and without a follower.
     std::unique_ptr<assist::Follower> follower;
     double longest_period = 0;          // For which its plan was verified.
     std::vector<double> first_control;  // Of its plan.
@@ -58,6 +60,7 @@ class Driver {
   void Record(const v1::Tick& message, simulation::Tick tick, const v1::Answer* answer);
   void AllowForAnswersOnTheirWay(const v1::Tick& message, simulation::Tick& tick);
   void Follow(Intake::Checked& checked, v1::Answer& answer);
+  void FlyPolicy(Intake::Checked& checked, v1::Answer& answer);
   // These return false if they could compute no control.
   bool Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& answer);
   bool PassPlan(const simulation::Tick& tick, v1::Answer& answer);

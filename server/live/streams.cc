@@ -8,8 +8,10 @@
 
 #include "assist/methods.h"
 #include "jobs/executables.h"
+#include "jobs/policies.h"
 #include "jobs/scenes.h"
 #include "store/recordings.h"
+#include "wire/cloning.h"
 #include "wire/plant.h"
 
 namespace understudy::live {
@@ -25,6 +27,8 @@ assist::MethodOptions OptionsOf(const v1::OpenStream& request) {
 
 absl::Status CheckRequest(const v1::OpenStream& request, const std::string& owner, store::Database& database) {
   if (!request.has_scene() && !request.has_run()) return BadInput({.key = "open"}, "give a scene, or a plan to run");
+  if (request.has_policy() && request.has_run())
+    return BadInput({.key = "policy"}, "give a policy or a plan, not both");
   if (!v1::OpenStream::Method_IsValid(request.method())) return BadInput({.key = "method"}, "there is no such method");
   if (const double budget = request.run().replan_budget(); !(budget >= 0 && budget <= kLongestBudget)) {
     return BadInput({.key = "replan_budget"}, fmt::format("must be from 0 to {} s", kLongestBudget));
@@ -207,6 +211,13 @@ absl::Status Streams::AddArbiters(const v1::OpenStream& request, const model::Sc
   parts.filter = *std::move(filter);
   const Vector& rest = (*stage->World())->rest_control();
   parts.opened.mutable_idle_control()->Assign(rest.data(), rest.data() + rest.size());
+  if (request.has_policy()) {
+    const absl::StatusOr<v1::Policy> policy = jobs::FindPolicy(queue_.database(), request.policy(), scene);
+    if (!policy.ok()) return policy.status();
+    parts.policy = std::make_unique<cloning::PolicyPilot>(wire::FromWire(*policy), **stage->World());
+    parts.opened.mutable_policy()->set_name(policy->name());
+    parts.opened.mutable_policy()->set_revision(policy->revision());
+  }
   if (request.method() == v1::OpenStream::FILTER) return absl::OkStatus();
 
   parts.unassisted = request.method() == v1::OpenStream::NONE;

@@ -21,24 +21,37 @@ namespace {
 
 constexpr int64_t kAnyRevision = std::numeric_limits<int64_t>::max();
 
-// Its tables are NOUNs and NOUN_names.
+// Its tables are TABLEs and TABLE_names. Its body is the part that lists leave out.
 template <class Item>
 struct Kind;
 template <>
 struct Kind<v1::Plant> {
   static constexpr const char* kNoun = "plant";
+  static constexpr const char* kTable = kNoun;
   static constexpr auto kDescribe = wire::DescribePlant;
+  static constexpr auto kBody = &v1::Plant::mutable_file;
+  static constexpr auto kDropBody = &v1::Plant::clear_file;
 };
 template <>
 struct Kind<v1::Scene> {
   static constexpr const char* kNoun = "scene";
+  static constexpr const char* kTable = kNoun;
   static constexpr auto kDescribe = wire::DescribeScene;
+  static constexpr auto kBody = &v1::Scene::mutable_file;
+  static constexpr auto kDropBody = &v1::Scene::clear_file;
+};
+template <>
+struct Kind<v1::Policy> {
+  static constexpr const char* kNoun = "policy";
+  static constexpr const char* kTable = "clone";
+  static constexpr auto kBody = &v1::Policy::mutable_network;
+  static constexpr auto kDropBody = &v1::Policy::clear_network;
 };
 
-// With the noun in place of each {0}.
+// With the table in place of each {0}.
 template <class Item>
 std::string For(std::string_view statement) {
-  return fmt::format(fmt::runtime(statement), Kind<Item>::kNoun);
+  return fmt::format(fmt::runtime(statement), Kind<Item>::kTable);
 }
 
 template <class Item>
@@ -49,7 +62,7 @@ std::vector<Item> Select(Connection& sql, const std::string& condition, Argument
     Item& item = items.emplace_back(Parse<Item>(summary));
     item.set_revision(static_cast<int>(revision));
     item.set_owner(owner);
-    item.set_builtin(owner.empty());
+    if constexpr (FromFile<Item>) item.set_builtin(owner.empty());
     *item.mutable_create_time() = ToTimestamp(created);
   }
   return items;
@@ -81,7 +94,8 @@ absl::StatusOr<Item> Find(Connection& sql, const std::string& name, int revision
   if (found.empty() || (revision != 0 && found[0].revision() != revision)) return NotFound<Item>(sql, name, revision);
   const auto files = sql.Rows<std::string>(For<Item>("SELECT file FROM {0}s WHERE name = ? AND revision = ?"),
                                            {name, found[0].revision()});
-  *found[0].mutable_file() = Parse<v1::Source>(std::get<0>(files.at(0)));
+  auto& body = *(found[0].*Kind<Item>::kBody)();
+  body = Parse<std::remove_cvref_t<decltype(body)>>(std::get<0>(files.at(0)));
   return std::move(found[0]);
 }
 
@@ -92,8 +106,8 @@ int Insert(Connection& sql, Item item, const std::string& owner) {
       For<Item>("INSERT INTO {0}_names (name, last_revision, builtin_digest) VALUES (?, 1, '') "
                 "ON CONFLICT (name) DO UPDATE SET last_revision = {0}_names.last_revision + 1 RETURNING last_revision"),
       {item.name()});
-  const std::string file = item.file().SerializeAsString();
-  item.clear_file();
+  const std::string file = (item.*Kind<Item>::kBody)()->SerializeAsString();
+  (item.*Kind<Item>::kDropBody)();
   sql.Execute(For<Item>("INSERT INTO {0}s (name, revision, owner, created, summary, file) VALUES (?, ?, ?, ?, ?, ?)"),
               {item.name(), revision, owner, Now(), Bytes{item.SerializeAsString()}, Bytes{file}});
   return static_cast<int>(revision);
@@ -102,7 +116,9 @@ int Insert(Connection& sql, Item item, const std::string& owner) {
 }  // namespace
 
 template <class Item>
-absl::StatusOr<Item> Revisions<Item>::Add(Database& database, const Source& file, const std::string& owner) {
+absl::StatusOr<Item> Revisions<Item>::Add(Database& database, const Source& file, const std::string& owner)
+  requires FromFile<Item>
+{
   const absl::StatusOr<Item> item = Kind<Item>::kDescribe(file);
   if (!item.ok()) return item.status();
   return database.Write([&](Connection& sql) -> absl::StatusOr<Item> {
@@ -112,7 +128,9 @@ absl::StatusOr<Item> Revisions<Item>::Add(Database& database, const Source& file
 }
 
 template <class Item>
-absl::Status Revisions<Item>::Seed(Database& database, std::span<const Source> builtins) {
+absl::Status Revisions<Item>::Seed(Database& database, std::span<const Source> builtins)
+  requires FromFile<Item>
+{
   return database.Write([&](Connection& sql) {
     for (const Source& file : builtins) {
       const std::string digest = Digest(file.text);
@@ -175,6 +193,7 @@ absl::Status Revisions<Item>::CheckMayChange(Connection& sql, const std::string&
 
 template struct Revisions<v1::Plant>;
 template struct Revisions<v1::Scene>;
+template struct Revisions<v1::Policy>;
 
 absl::Status SavePlantOfJob(Connection& sql, int64_t job, v1::SavedPlant& saved) {
   const absl::StatusOr<v1::Plant> plant = wire::DescribePlant(wire::FromWire(saved.saved_file()));
@@ -185,6 +204,16 @@ absl::Status SavePlantOfJob(Connection& sql, int64_t job, v1::SavedPlant& saved)
   saved.set_saved_plant(plant->name());
   saved.set_saved_revision(Insert(sql, *plant, owner));
   NoteProduct(sql, job, "plant", fmt::format("{}@{}", saved.saved_plant(), saved.saved_revision()));
+  return absl::OkStatus();
+}
+
+absl::Status SavePolicyOfJob(Connection& sql, int64_t job, v1::Policy& policy) {
+  const std::string owner = std::get<0>(sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job}).at(0));
+  if (absl::Status allowed = Policies::CheckMayChange(sql, policy.name(), owner); !allowed.ok()) return allowed;
+  policy.set_job(job);
+  Insert(sql, policy, owner);
+  policy = Newest<v1::Policy>(sql, policy.name()).at(0);
+  NoteProduct(sql, job, "policy", fmt::format("{}@{}", policy.name(), policy.revision()));
   return absl::OkStatus();
 }
 

@@ -1,4 +1,4 @@
-// Files by name and revision. Wherever a revision is asked for, 0 is the newest.
+// Plants, scenes and policies by name and revision. Wherever a revision is asked for, 0 is the newest.
 #pragma once
 
 #include <span>
@@ -7,20 +7,26 @@
 
 #include "base/error.h"
 #include "store/database.h"
+#include "understudy/v1/cloning.pb.h"
 #include "understudy/v1/plants.pb.h"
 #include "understudy/v1/scenes.pb.h"
 
 namespace understudy::store {
 
-// `Item` is v1::Plant or v1::Scene.
+template <class Item>
+concept FromFile = requires(Item item) { item.file(); };
+
+// `Item` is v1::Plant, v1::Scene or v1::Policy, whose network stands for its file.
 template <class Item>
 struct Revisions {
   // Refuses a file that is not valid, as far as it alone can tell.
-  static absl::StatusOr<Item> Add(Database& database, const Source& file, const std::string& owner);
+  static absl::StatusOr<Item> Add(Database& database, const Source& file, const std::string& owner)
+    requires FromFile<Item>;
 
   // Adds each file that this database has not seen before, unless a user's revision of that name is the newest.
   // So a built-in one that was deleted stays deleted, until a new server brings another text for it.
-  static absl::Status Seed(Database& database, std::span<const Source> builtins);
+  static absl::Status Seed(Database& database, std::span<const Source> builtins)
+    requires FromFile<Item>;
 
   // A name that is not found gets a suggestion.
   static absl::StatusOr<Item> Get(Database& database, const std::string& name, int revision);
@@ -41,9 +47,12 @@ struct Revisions {
 
 using Plants = Revisions<v1::Plant>;
 using Scenes = Revisions<v1::Scene>;
+using Policies = Revisions<v1::Policy>;
 
 // Adds `saved_file` for the job's owner, and replaces it by its name and revision. Call it in the transaction that
 // finishes the job, so that it happens once however often the job runs.
 absl::Status SavePlantOfJob(Connection& sql, int64_t job, v1::SavedPlant& saved);
+// Likewise, and replaces the policy by what a list would show of it.
+absl::Status SavePolicyOfJob(Connection& sql, int64_t job, v1::Policy& policy);
 
 }  // namespace understudy::store

@@ -74,6 +74,21 @@ CREATE TABLE scenes (
   file BLOB NOT NULL,
   PRIMARY KEY (name, revision)
 );
+-- The same for policies, whose summary is a Policy message, and whose file is its Network.
+CREATE TABLE clone_names (
+  name TEXT PRIMARY KEY,
+  last_revision BIGINT NOT NULL,
+  builtin_digest BLOB NOT NULL
+);
+CREATE TABLE clones (
+  name TEXT NOT NULL REFERENCES clone_names,
+  revision BIGINT NOT NULL,
+  owner TEXT NOT NULL,
+  created BIGINT NOT NULL,
+  summary BLOB NOT NULL,
+  file BLOB NOT NULL,
+  PRIMARY KEY (name, revision)
+);
 -- Both messages are empty until the job has answered.
 CREATE TABLE registrations (
   digest BLOB PRIMARY KEY,  -- Of the scene, its plant and the version of the filter.

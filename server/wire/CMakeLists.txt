@@ -1,5 +1,7 @@
-understudy_library(wire PUBLIC understudy_assist understudy_identification understudy_koopman understudy_proto understudy_report
-                               understudy_study understudy_transfer)
+find_library(ONNX_LIBRARY onnx_proto REQUIRED)
+
+understudy_library(wire PUBLIC understudy_cloning understudy_identification understudy_koopman understudy_proto
+                               understudy_report understudy_study understudy_transfer PRIVATE ${ONNX_LIBRARY})
 
 # What nearly every file includes, in this folder and in those that use it.
 find_package(spdlog REQUIRED GLOBAL)

@@ -9,6 +9,8 @@
 #include "report/svg.h"
 #include "wire/koopman.h"
 #include "wire/pieces.h"
+#include "wire/report_cloning.h"
+#include "wire/report_evaluation.h"
 #include "wire/report_identification.h"
 #include "wire/report_learning.h"
 #include "wire/report_planning.h"
@@ -22,6 +24,8 @@ namespace {
 // From the first piece of a result, which tells its kind.
 std::unique_ptr<Reporter> MakeReporter(const v1::JobResult& head, Reporter::Wanted wanted) {
   if (head.has_study()) return MakeStudyReporter(wanted);
+  if (head.has_clone()) return MakeCloningReporter(std::move(wanted));
+  if (head.has_evaluate()) return MakeEvaluationReporter(std::move(wanted));
   if (head.has_learn()) return MakeLearningReporter(std::move(wanted));
   if (head.has_plan()) return MakePlanningReporter(head, std::move(wanted));
   if (head.has_trials()) return MakeTrialsReporter(std::move(wanted));

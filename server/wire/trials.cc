@@ -46,7 +46,7 @@ absl::StatusOr<Assistance> AssistanceOf(const v1::TrialsOptions& options) {
 }
 
 absl::StatusOr<Assistance> Complete(v1::TrialsOptions& options, const model::Scene& scene) {
-  for (std::string* name : {options.mutable_pilot(), options.mutable_assist(), options.mutable_autonomy()}) {
+  for (std::string* name : {options.mutable_assist(), options.mutable_autonomy()}) {
     absl::AsciiStrToLower(name);
   }
   if (options.assist().empty()) options.set_assist("filter");
@@ -60,6 +60,13 @@ absl::StatusOr<Assistance> Complete(v1::TrialsOptions& options, const model::Sce
   return AssistanceOf(options);
 }
 
+google::protobuf::RepeatedPtrField<v1::Column> PathColumns(const model::Scene& scene) {
+  google::protobuf::RepeatedPtrField<v1::Column> columns;
+  for (int axis = 0; axis < scene.dimensions; ++axis) columns.Add()->set_name(fmt::format("body.{}", "xyz"[axis]));
+  columns.MergeFrom(Columns(scene.plant.states));
+  return columns;
+}
+
 v1::TrialsResult DescribeTrials(const v1::TrialsRequest& request, const model::Scene& scene) {
   v1::TrialsResult result;
   result.set_scene(scene.name);
@@ -69,9 +76,7 @@ v1::TrialsResult DescribeTrials(const v1::TrialsRequest& request, const model::S
   result.set_margin(scene.margin);
   result.set_dimensions(scene.dimensions);
   if (request.has_registration()) *result.mutable_registration() = request.registration();
-  for (int axis = 0; axis < scene.dimensions; ++axis)
-    result.add_path_columns()->set_name(fmt::format("body.{}", "xyz"[axis]));
-  result.mutable_path_columns()->MergeFrom(Columns(scene.plant.states));
+  *result.mutable_path_columns() = PathColumns(scene);
   return result;
 }
 

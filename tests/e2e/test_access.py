@@ -21,6 +21,7 @@ ROBOTS = {
     *("Control/Drive", "Control/Echo", "Control/DownloadPlan"),
     *("Jobs/StartJob", "Jobs/RunJob", "Jobs/WatchJob", "Jobs/GetJob", "Jobs/CancelJob"),
     *("Plants/GetPlant", "Plants/ListPlants"),
+    *("Policies/GetPolicy", "Policies/ListPolicies", "Policies/ExportPolicy"),
     *("Scenes/CheckScene", "Scenes/GetScene", "Scenes/ListScenes"),
 }
 METRICS_READERS = {"Access/GetCaller"}

@@ -12,6 +12,7 @@
 
 #include "assist/allocations.h"
 #include "assist/methods.h"
+#include "cloning/training.h"
 #include "model/builtin.h"
 #include "wire/plant.h"
 
@@ -64,6 +65,14 @@ v1::Tick TickNumber(int number) {
   return tick;
 }
 
+std::unique_ptr<cloning::PolicyPilot> UntrainedPolicy(const simulation::World& world) {
+  const cloning::Senses senses{.obstacles = 3, .dimensions = 2};
+  cloning::Samples samples(InputNames(senses, world.scene().plant).size(), 2);
+  for (const double value : {0, 1}) samples.Add(std::vector(samples.inputs(), value), std::vector(2, value));
+  return std::make_unique<cloning::PolicyPilot>(cloning::Policy{senses, NewNetwork(samples, std::array{256, 32}, 0)},
+                                                world);
+}
+
 TEST(Driver, ATickNeitherAllocatesNorLocks) {
   int64_t before = 0;
   if (__has_feature(address_sanitizer)) GTEST_SKIP();
@@ -80,7 +89,8 @@ TEST(Driver, ATickNeitherAllocatesNorLocks) {
   v1::RecordingName name;
   name.set_name("flight");
 
-  for (const assist::Method method : {assist::Method::kFilter, assist::Method::kNone, assist::Method::kMda}) {
+  using enum assist::Method;
+  for (const auto& [method, policy] : {std::pair(kFilter, false), {kNone, false}, {kMda, false}, {kFilter, true}}) {
     Driver::Parts parts{.own_obstacles = OwnObstacles(scene), .filter = std::make_unique<assist::Filter>(safeguard)};
     parts.senses = *Senses::Create(scene, {}, {});
     *parts.opened.mutable_states() = wire::Columns(scene.plant.states);
@@ -88,7 +98,8 @@ TEST(Driver, ATickNeitherAllocatesNorLocks) {
     parts.opened.set_rate(scene.rate);
     parts.opened.set_dimensions(scene.dimensions);
     parts.opened.mutable_idle_control()->Resize(2, 0);
-    if (method != assist::Method::kFilter) parts.arbiter = *assist::MakeArbiter(method, {}, world, safeguard, compiler);
+    if (policy) parts.policy = UntrainedPolicy(*world);
+    if (method != kFilter) parts.arbiter = *assist::MakeArbiter(method, {}, world, safeguard, compiler);
     parts.recorder = std::make_unique<Recorder>(EpisodeWriter(*database, scene, name, "tests"), parts.opened, metrics);
     parts.vitals = std::make_shared<Vitals>(v1::Robot());
     Driver driver(std::move(parts), metrics);

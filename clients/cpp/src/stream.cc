@@ -37,6 +37,7 @@ class Stream::State {
     v1::SceneChoice& scene = *open_.mutable_open()->mutable_scene();
     scene.set_revision(opened_.scene().revision());
     if (!scene.plant().has_file()) *scene.mutable_plant() = opened_.scene().plant();
+    if (request.has_policy()) *open_.mutable_open()->mutable_policy() = opened_.policy();
     if (request.has_record()) open_.mutable_open()->mutable_record()->set_if_taken(v1::RecordingName::NUMBER);
   }
 
@@ -209,6 +210,12 @@ v1::OpenStream Assist(const std::string& scene, v1::OpenStream::Method method) {
   v1::OpenStream request;
   request.mutable_scene()->set_name(scene);
   request.set_method(method);
+  return request;
+}
+
+v1::OpenStream FlyPolicy(const std::string& policy, const std::string& scene, v1::OpenStream::Method method) {
+  v1::OpenStream request = Assist(scene, method);
+  request.mutable_policy()->set_name(policy);
   return request;
 }
 

@@ -19,6 +19,9 @@ namespace understudy::client {
 
 // Requests to open a stream. Set their other fields, such as `record` and `lockstep`, as you need.
 v1::OpenStream Assist(const std::string& scene, v1::OpenStream::Method method = v1::OpenStream::FILTER);
+// The stored policy takes the pilot's place, so step with an empty input.
+v1::OpenStream FlyPolicy(const std::string& policy, const std::string& scene,
+                         v1::OpenStream::Method method = v1::OpenStream::FILTER);
 // `idle_control` is what the robot runs until the plan begins. With a scene too, the plan runs under the filter.
 v1::OpenStream RunPlan(int64_t job, const std::vector<double>& idle_control);
 // The next trial of the participant with this code, in the scene and under the method that their study sets. End it

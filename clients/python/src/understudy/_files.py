@@ -60,6 +60,11 @@ def choice(argument: File | None) -> dict[str, Any] | None:
         return None
     if not isinstance(argument, str) or _is_path(Path(argument)) or "/" in argument:
         return {"file": source(argument)}
+    return named(argument)
+
+
+def named(argument: str) -> dict[str, Any]:
+    """The same from NAME or NAME@REVISION alone, which also serves a PolicyChoice."""
     name, at, revision = argument.partition("@")
     if at and not (revision.isdecimal() and 0 < int(revision) < 2**31):
         raise ValueError(f"{argument!r} is not of the form NAME@REVISION, with a revision from 1")

@@ -164,6 +164,8 @@ def _pinned(request: OpenStream, opened: StreamOpened) -> OpenStream:
     again.scene.revision = opened.scene.revision
     if not again.scene.plant.HasField("file"):
         again.scene.plant.CopyFrom(opened.scene.plant)
+    if again.HasField("policy"):
+        again.policy.CopyFrom(opened.policy)
     if again.HasField("record"):
         again.record.if_taken = RecordingName.NUMBER
     return again

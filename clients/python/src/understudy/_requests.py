@@ -16,6 +16,8 @@ from understudy._view import to_matrix
 from understudy.jobs import Request
 from understudy.recordings import Inputs, Options, recording_set
 from understudy.v1 import (
+    cloning_pb2,
+    evaluation_pb2,
     identification_pb2,
     jobs_pb2,
     koopman_pb2,
@@ -172,6 +174,33 @@ def transfer(
     return _request(options, TaskOptions, transfer=request)
 
 
+def evaluate(
+    connection: Connection,
+    /,
+    task: File,
+    recordings: Inputs,
+    *,
+    plan: int | results.Result | None = None,
+    demonstrations: Inputs | None = None,
+    weights: Mapping[str, float] | None = None,
+    read: Options = None,
+    **options: Unpack[TaskOptions],
+) -> Request[results.EvaluateResult]:
+    """Scores executed runs by the task's cost terms, beside new plans from their starts.
+
+    With `plan`, a plan or transfer job, it uses that job's plans, plant and weights. `demonstrations` are only drawn.
+    """
+    if plan is not None and options.get("plant") is not None:
+        raise ValueError("plan brings its own plant; leave out plant")
+    request = evaluation_pb2.EvaluateRequest(
+        task=_task(task, {**options, "weights": weights}),
+        recordings=recording_set(connection, recordings, read),
+        demonstrations=None if demonstrations is None else recording_set(connection, demonstrations, None),
+        plan_job=plan.job if isinstance(plan, results.Result) else plan,
+    )
+    return _request(options, TaskOptions, evaluate=request)
+
+
 def identify(
     connection: Connection,
     /,
@@ -316,3 +345,46 @@ def trials(
     name = None if record is None else recordings_pb2.RecordingName(name=record)
     request = trials_pb2.TrialsRequest(scene=scene_choice(scene, plant), options=how, record=name)
     return _request(options, JobOptions, trials=request)
+
+
+def clone(
+    connection: Connection,
+    /,
+    recordings: Inputs,
+    *,
+    scene: File,
+    name: str,
+    supervised: bool = False,
+    plant: File | None = None,
+    seed: int = 0,
+    plain: bool = False,
+    all_episodes: bool = False,
+    hidden: Sequence[int] = (),
+    obstacles: int | None = None,
+    hold_out: float | None = None,
+    epochs: int | None = None,
+    rounds: int | None = None,
+    episodes: int | None = None,
+    read: Options = None,
+    **options: Unpack[JobOptions],
+) -> Request[results.CloneResult]:
+    """Trains a policy on the successful episodes and stores it. `supervised` goes on until it is safe alone.
+
+    `views.CloneOptions` describes the rest.
+    """
+    how = cloning_pb2.CloneOptions(
+        supervised=supervised,
+        plain=plain,
+        seed=seed,
+        hidden=hidden,
+        obstacles=obstacles,
+        hold_out=hold_out,
+        epochs=epochs,
+        rounds=rounds,
+        all_episodes=all_episodes,
+        episodes=episodes,
+    )
+    request = cloning_pb2.CloneRequest(
+        scene=scene_choice(scene, plant), recordings=recording_set(connection, recordings, read), name=name, options=how
+    )
+    return _request(options, JobOptions, clone=request)

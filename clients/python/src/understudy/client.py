@@ -12,18 +12,19 @@ from typing_extensions import Self, Unpack
 
 from understudy import _requests
 from understudy._connection import Connection, find
-from understudy._files import File, scene_choice
+from understudy._files import File, named, scene_choice
 from understudy._progress import Progress
 from understudy.errors import InvalidInput
 from understudy.flights import Flight, Replay
 from understudy.jobs import Job, Jobs, Request
 from understudy.plants import Plants
+from understudy.policies import Policies
 from understudy.recordings import Recordings
 from understudy.results import Result
 from understudy.scenes import Scenes
 from understudy.stream import Method, Stream, StreamOptions
 from understudy.studies import Studies
-from understudy.v1 import control_pb2, execution_pb2, flights_pb2, views
+from understudy.v1 import cloning_pb2, control_pb2, execution_pb2, flights_pb2, views
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Result)
@@ -71,11 +72,13 @@ class Start:
     simulate = _starting(_requests.simulate)
     learn = _starting(_requests.learn)
     transfer = _starting(_requests.transfer)
+    evaluate = _starting(_requests.evaluate)
     identify = _starting(_requests.identify)
     koopman = _starting(_requests.koopman)
     import_recording = _starting(_requests.import_recording)
     trials = _starting(_requests.trials)
     dry_run = _starting(_requests.dry_run)
+    clone = _starting(_requests.clone)
 
 
 class Client:
@@ -85,6 +88,7 @@ class Client:
         self._connection = connection
         self.plants = Plants(connection)
         self.scenes = Scenes(connection)
+        self.policies = Policies(connection)
         self.recordings = Recordings(connection)
         self.studies = Studies(connection)
         self.jobs = Jobs(connection, progress)
@@ -94,11 +98,13 @@ class Client:
     simulate = _running(_requests.simulate)
     learn = _running(_requests.learn)
     transfer = _running(_requests.transfer)
+    evaluate = _running(_requests.evaluate)
     identify = _running(_requests.identify)
     koopman = _running(_requests.koopman)
     import_recording = _running(_requests.import_recording)
     trials = _running(_requests.trials)
     dry_run = _running(_requests.dry_run)
+    clone = _running(_requests.clone)
 
     def assist(
         self,
@@ -107,13 +113,18 @@ class Client:
         *,
         plant: File | None = None,
         idle_control: ArrayLike | None = None,
+        policy: str | None = None,
         **options: Unpack[StreamOptions],
     ) -> Stream:
         """Opens a stream that shares control of a robot between its pilot and the server.
 
         `idle_control` is what the robot runs until the first answer; by default the control that holds it at rest.
+        A `policy`, as NAME or NAME@REVISION, takes the pilot's place, and steps' inputs are ignored.
         """
-        return Stream(self._connection, _open(scene, plant, method, idle_control), options)
+        request = _open(scene, plant, method, idle_control)
+        if policy is not None:
+            request.policy.CopyFrom(cloning_pb2.PolicyChoice(**named(policy)))
+        return Stream(self._connection, request, options)
 
     def trial(
         self, participant: str, *, idle_control: ArrayLike | None = None, **options: Unpack[StreamOptions]

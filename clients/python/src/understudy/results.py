@@ -99,6 +99,15 @@ class TransferResult(_WithPlans, views.TransferResult):
         return self.whole.learn.weights
 
 
+class EvaluateResult(Result, views.EvaluateResult):
+    _field = "evaluate"
+
+    @property
+    def mean_cost(self) -> float:
+        """Of the runs as they were executed."""
+        return self.report.verdict.values["mean_cost"]
+
+
 class IdentifyResult(Result, views.IdentifyResult):
     _field = "identify"
 
@@ -146,6 +155,15 @@ class DryRunResult(Result, views.StudyResult):
         return {name: self.report.verdict.values[f"success.{name}"] for name in self.conditions}
 
 
+class CloneResult(Result, views.CloneResult):
+    _field = "clone"
+
+    @property
+    def policy(self) -> views.Policy:
+        """As it was stored, with how it flew `assisted` and `alone`, but without its network."""
+        return self.whole.policy
+
+
 class RegistrationResult(Result, views.Registration):
     _field = "registration"
 
@@ -159,10 +177,12 @@ BY_KIND: dict[str, type[Result]] = {
     "simulate": SimulateResult,
     "learn": LearnResult,
     "transfer": TransferResult,
+    "evaluate": EvaluateResult,
     "identify": IdentifyResult,
     "koopman": KoopmanResult,
     "import_recording": ImportResult,
     "trials": TrialsResult,
     "dry_run": DryRunResult,
+    "clone": CloneResult,
     "register_scene": RegistrationResult,
 }
