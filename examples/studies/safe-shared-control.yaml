@@ -1,6 +1,6 @@
-# The design of Broad, Murphey and Argall, "Demonstration and Imitation of Novel Behaviors under Safety Aware Shared
-# Control": two conditions, three environments, ten trials of each. The paper does not give its instructions, and has
-# no practice or questionnaires; those here are examples.
+# The design of Broad, Murphey and Argall, "Demonstration and Imitation of
+# Novel Behaviors under Safety Aware Shared Control". The instructions,
+# practice and questionnaires are examples, and not the paper's.
 name: safe-shared-control
 description: Does safety-aware shared control help people to demonstrate flights of a lander?
 

@@ -14,6 +14,7 @@
 #include "store/study_data.h"
 #include "store/withdrawals.h"
 #include "understudy/v1/studies.grpc.pb.h"
+#include "wire/error.h"
 #include "wire/pieces.h"
 #include "wire/report_study.h"
 #include "wire/study.h"
@@ -227,8 +228,13 @@ class StudiesService final : public v1::Studies::Service {
       backend_.queue.board().Stop(product.job());
       backend_.queue.board().Announce(product.job());
     }
-    const absl::Status status = backend_.queue.EraseDiscarded();
-    return status.ok() ? backend_.database.Scrub() : status;
+    absl::Status status = backend_.queue.EraseDiscarded();
+    if (status.ok()) status = backend_.database.Scrub();
+    if (status.ok()) return status;
+    return wire::Failure(status.code(), "NOT_SCRUBBED",
+                         "the data is deleted, but traces may stay in the database's files until a withdrawal is "
+                         "repeated: " +
+                             std::string(status.message()));
   }
 
   const Backend backend_;

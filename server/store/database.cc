@@ -1,5 +1,7 @@
 #include "store/database.h"
 
+#include <absl/cleanup/cleanup.h>
+#include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
 #include <fmt/format.h>
 
@@ -47,7 +49,8 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const Location& locatio
   return database;
 }
 
-// SQLite overwrites deleted rows with zeros, but their old pages stay in its log until that is emptied.
+// SQLite overwrites a deleted row with zeros, but not the copies that it left when it moved the row between pages, so
+// the file is written anew. Old pages then stay in the log until that is emptied.
 absl::Status Database::Scrub() {
   return Catching([&] {
     const std::unique_ptr<Connection> sql = location_.Connect();
@@ -55,13 +58,28 @@ absl::Status Database::Scrub() {
       sql->Execute("VACUUM");
       return absl::OkStatus();
     }
+    {
+      // Writes queue up here, since on SQLite's own lock they would time out.
+      write_mutex_.LockWhen(absl::Condition(+[](bool* committing) { return !*committing; }, &committing_));
+      committing_ = true;
+      write_mutex_.Unlock();
+      const absl::Cleanup let_write = [&] {
+        const absl::MutexLock lock(&write_mutex_);
+        committing_ = false;
+      };
+      // Its working copy belongs beside the file, not in memory or in a folder that others share.
+      const std::string folder = std::filesystem::absolute(location_.name()).parent_path();
+      sql->Execute("PRAGMA temp_store = FILE");
+      sql->Execute("PRAGMA temp_store_directory = '" + absl::StrReplaceAll(folder, {{"'", "''"}}) + "'");
+      sql->Execute("VACUUM");
+    }
     // Writers wait while this waits for readers, so it tries briefly and often.
     sql->Execute("PRAGMA busy_timeout = 100");
     for (int tries = 0; tries < kScrubTries; ++tries) {
       if (sql->Number("PRAGMA wal_checkpoint(TRUNCATE)") == 0) return absl::OkStatus();
       absl::SleepFor(absl::Milliseconds(200));
     }
-    return absl::UnavailableError("the data is deleted, but a reader keeps it in the database's log; try again");
+    return absl::UnavailableError("a long read, such as a backup, keeps the database's log from being emptied");
   });
 }
 

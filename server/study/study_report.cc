@@ -116,8 +116,9 @@ report::Verdict Judge(const Results& results, const Setting& setting) {
     const std::string& second = conditions[each.second];
     verdict.values[fmt::format("p.{}.{}", first, second)] = each.adjusted_p;
     verdict.summary.push_back(
-        fmt::format("From {} to {} it changed by {:+.3g} points: p = {:.2g} after Holm's correction.", first, second,
-                    100 * each.difference.mean, each.adjusted_p));
+        fmt::format("From {} to {} it changed by {:+.3g} points, over {} pair{}: p = {:.2g} after Holm's correction.",
+                    first, second, 100 * each.difference.mean, each.difference.count,
+                    each.difference.count == 1 ? "" : "s", each.adjusted_p));
   }
   Warn(results, setting, verdict.warnings);
   return verdict;

@@ -3,7 +3,9 @@
 import io
 import itertools
 import signal
+import sqlite3
 import struct
+from contextlib import closing
 
 import grpc
 import pandas
@@ -231,3 +233,17 @@ def test_a_trial_under_way_stores_nothing_after_a_withdrawal(lab):
         assert drive.end("success").error.details[0].info.reason == "TRIAL_NOT_OPEN"
     listed = api.RecordingsStub(study.server.channel).ListRecordings(api.ListRecordingsRequest(page_size=1000))
     assert not [each for each in listed.recordings if person.code in each.name]
+
+
+def test_withdrawal_clears_what_sqlite_leaves_between_rows(start_server):
+    """As it does now and then on moving a row to another page, even with secure_delete."""
+    server = start_server(backend="sqlite")
+    study, _ = robot_study(server)
+    person = study.enrol()
+    with closing(sqlite3.connect(server.data / "understudy.db", timeout=60, isolation_level=None)) as database:
+        database.execute("PRAGMA secure_delete = OFF")
+        database.execute("INSERT INTO scene_names VALUES ('stale', 0, 'a copy of an old row')")
+        database.execute("DELETE FROM scene_names WHERE name = 'stale'")
+    assert b"copy of an old row" in store_bytes(server)
+    study.withdraw(person)
+    assert b"copy of an old row" not in store_bytes(server)

@@ -30,7 +30,7 @@ function LinkView({ enrolment }: { enrolment: Enrolment }) {
       </div>
       <Problem error={copy.error} />
       <p class="muted">
-        It is shown only now. Note who has this code somewhere else: the server never learns who they are.
+        The link is shown only now. The server never learns who has this code, so keep that list elsewhere.
       </p>
     </Card>
   );
@@ -88,7 +88,7 @@ export function Participants({ study: { name, orders }, changed }: { study: Stud
   return (
     <>
       <div class="row">
-        <button aria-busy={enrol.busy} onClick={enrol.run}>
+        <button class="primary" aria-busy={enrol.busy} onClick={enrol.run}>
           + Enrol a participant
         </button>
         {orders > 1 && <span class="muted">The orders are balanced at each multiple of {orders} participants.</span>}
