@@ -15,7 +15,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -55,20 +55,23 @@ class Server:
 
 
 @contextmanager
-def serving(folder: Path, workers: int = 1) -> Iterator[Server]:
-    env = {**os.environ, "UNDERSTUDY_TOKEN": secrets.token_hex()}
+def serving(folder: Path, workers: int = 1, database: str = "", worker_on: int | None = None) -> Iterator[Server]:
+    """With `worker_on`, a worker-only process on that core."""
+    env = {**os.environ, "UNDERSTUDY_TOKEN": secrets.token_hex(), "UNDERSTUDY_DATABASE": database}
     command = [str(BIN / "understudy-server"), "--data", str(folder), "--workers", str(workers)]
+    if worker_on is not None:
+        command = ["taskset", "--cpu-list", str(worker_on), *command, "--worker-only"]
     command += ["--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"]
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
         try:
             log = ""
             for line in process.stderr or []:
                 log += line
-                if found := re.search(r"gRPC on (\S+),", line):
+                if found := re.search(r"gRPC on (\S+),|working on", line):
                     break
             else:
                 raise SystemExit(log)
-            yield Server(process.pid, folder, {**env, "UNDERSTUDY_SERVER": found[1]})
+            yield Server(process.pid, folder, {**env, "UNDERSTUDY_SERVER": found[1] or ""})
         finally:
             process.terminate()
 
@@ -145,8 +148,8 @@ def measure(folder: Path) -> Iterator[Figure]:
         yield from small_jobs(server, f", with {STORED_JOBS:,} stored")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def report(description: str, measure: Callable[[Path], Iterator[Figure]]) -> None:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--json", action="store_true", help="print a list of {name, value, unit}")
     as_json = parser.parse_args().json
     with tempfile.TemporaryDirectory(dir=BIN.parent) as folder:
@@ -158,4 +161,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    report(__doc__, measure)

@@ -145,6 +145,7 @@ int main(int argc, char** argv) {
   restore.add_option("file", backup_file, "The backup")->required();
   const CLI::App& move = *app.add_subcommand("move", "Copy the store in --data to an empty --database");
   CLI11_PARSE(app, argc, argv);
+  if (options.worker_only && app.count("--http") == 0) options.http.clear();
 
   SetUp();
   const absl::Status status = backup    ? BackUp(options.store, backup_options)

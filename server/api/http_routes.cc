@@ -18,9 +18,9 @@ HttpResponse Refusal(unsigned code, const absl::Status& status) {
   return {.status = code, .body = std::string(status.message()) + "\n"};
 }
 
-HttpResponse Health(const Backend& backend) {
-  if (backend.queue.board().closed()) return {.status = 503, .body = "stopping\n"};
-  if (!backend.queue.List(v1::Job::STATE_UNSPECIFIED, 0, 1).ok()) return {.status = 503, .body = "no database\n"};
+HttpResponse Health(jobs::Queue& queue) {
+  if (queue.board().closed()) return {.status = 503, .body = "stopping\n"};
+  if (!queue.List(v1::Job::STATE_UNSPECIFIED, 0, 1).ok()) return {.status = 503, .body = "no database\n"};
   return {.body = "ok\n"};
 }
 
@@ -41,19 +41,18 @@ std::vector<prometheus::MetricFamily> Readings(const Site& site, const std::file
   return readings.Collect();
 }
 
-HttpResponse Metrics(const Backend& backend, const prometheus::Registry& registry, const std::filesystem::path& data,
-                     const HttpRequest& request) {
-  const absl::StatusOr<Caller> caller = backend.tokens.Authenticate(request.authorization);
+HttpResponse Metrics(const Tokens& tokens, jobs::Queue& queue, const Site& site, const prometheus::Registry& registry,
+                     const std::filesystem::path& data, const HttpRequest& request) {
+  const absl::StatusOr<Caller> caller = tokens.Authenticate(request.authorization);
   if (!caller.ok()) {
     HttpResponse response = Refusal(401, caller.status());
     response.headers["WWW-Authenticate"] = "Bearer";
     return response;
   }
   if (const absl::Status status = Authorize(*caller, "/metrics"); !status.ok()) return Refusal(403, status);
-  if (const absl::Status status = backend.queue.Measure(); !status.ok()) return Refusal(503, status);
-  backend.streams.metrics().Publish();
+  if (const absl::Status status = queue.Measure(); !status.ok()) return Refusal(503, status);
   const prometheus::TextSerializer text;
-  return {.body = text.Serialize(registry.Collect()) + text.Serialize(Readings(backend.site, data)),
+  return {.body = text.Serialize(registry.Collect()) + text.Serialize(Readings(site, data)),
           .content_type = "text/plain; version=0.0.4; charset=utf-8"};
 }
 
@@ -65,13 +64,26 @@ HttpResponse AuthorityFile(const Site& site) {
 
 }  // namespace
 
+HttpHandler MonitoringRoutes(const Tokens& tokens, jobs::Queue& queue, const Site& site,
+                             const prometheus::Registry& registry, const std::filesystem::path& data) {
+  return [&tokens, &queue, &site, &registry, data](const HttpRequest& request) -> HttpAnswer {
+    if (request.method == "GET" && request.path == "/healthz") return Health(queue);
+    if (request.method == "GET" && request.path == "/metrics")
+      return Metrics(tokens, queue, site, registry, data, request);
+    return HttpResponse{.status = 404, .body = "this port serves /healthz and /metrics\n"};
+  };
+}
+
 HttpHandler HttpRoutes(const Backend& backend, const prometheus::Registry& registry,
                        const std::shared_ptr<grpc::Channel>& channel, const std::filesystem::path& data) {
   const auto gateway = std::make_shared<Gateway>(channel, backend.tokens);
-  return [backend, &registry, gateway, data](const HttpRequest& request) -> HttpAnswer {
+  const HttpHandler monitoring = MonitoringRoutes(backend.tokens, backend.queue, backend.site, registry, data);
+  return [backend, gateway, monitoring](const HttpRequest& request) -> HttpAnswer {
     // Probes and scrapers use whatever name their network gives the server.
-    if (request.method == "GET" && request.path == "/healthz") return Health(backend);
-    if (request.method == "GET" && request.path == "/metrics") return Metrics(backend, registry, data, request);
+    if (request.method == "GET" && (request.path == "/healthz" || request.path == "/metrics")) {
+      backend.streams.metrics().Publish();
+      return monitoring(request);
+    }
     if (const absl::Status status = CheckOrigin(request, backend.site.hosts()); !status.ok()) {
       return JsonRefusal(status);
     }

@@ -12,4 +12,8 @@ namespace understudy::api {
 HttpHandler HttpRoutes(const Backend& backend, const prometheus::Registry& registry,
                        const std::shared_ptr<grpc::Channel>& channel, const std::filesystem::path& data);
 
+// /healthz and /metrics alone.
+HttpHandler MonitoringRoutes(const Tokens& tokens, jobs::Queue& queue, const Site& site,
+                             const prometheus::Registry& registry, const std::filesystem::path& data);
+
 }  // namespace understudy::api

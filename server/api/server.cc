@@ -26,11 +26,52 @@ absl::StatusOr<std::unique_ptr<jobs::Supervisor>> StartWorkers(const ServerOptio
   return supervisor;
 }
 
-absl::Status RunWorkers(const ServerOptions& options, const Storage& storage, store::Database& database,
-                        absl::FunctionRef<void()> wait) {
+HttpOptions HttpOptionsOf(const Address& address, const Site& site) {
+  HttpOptions options{.address = address};
+  if (site.http_uses_tls()) options.secure = [&site](ssl_ctx_st* context) { site.Secure(context); };
+  return options;
+}
+
+// A worker-only process's port for probes and scrapers.
+struct Monitor {
+  std::unique_ptr<Tokens> tokens;
+  std::unique_ptr<Site> site;
+  std::unique_ptr<HttpServer> http;
+};
+
+absl::StatusOr<Monitor> StartMonitor(const ServerOptions& options, const Storage& storage, jobs::Queue& queue,
+                                     const prometheus::Registry& registry) {
+  if (options.http.empty()) return Monitor();
+  const absl::StatusOr<Address> address = ReadAddress(options.http);
+  if (!address.ok()) return address.status();
+  auto tokens = Tokens::Read(queue.database());
+  if (!tokens.ok()) return tokens.status();
+  auto site = Site::Make(*address, *address, options.site, queue.database());
+  if (!site.ok()) return site.status();
+  auto http = HttpServer::Start(HttpOptionsOf(*address, **site),
+                                MonitoringRoutes(**tokens, queue, **site, registry, storage.data));
+  if (!http.ok()) return http.status();
+  spdlog::info("serving HTTP on {}", ToString((*http)->address()));
+  return Monitor{*std::move(tokens), *std::move(site), *std::move(http)};
+}
+
+absl::Status RunWorkers(const ServerOptions& options, absl::FunctionRef<void()> wait) {
+  const absl::StatusOr<Storage> storage = Storage::Find(options.store);
+  if (!storage.ok()) return storage.status();
+  if (!storage->location.shared()) {
+    return absl::InvalidArgumentError("--worker-only needs --database, since only PostgreSQL can be shared");
+  }
+  const auto lock = storage->Lock();
+  if (!lock.ok()) return lock.status();
+  // A worker's folder may not outlast it, so it is no place for the backup that a migration needs.
+  const auto database = storage->Open(/*migrate=*/false);
+  if (!database.ok()) return database.status();
+
   prometheus::Registry registry;
-  jobs::Queue queue(database, registry, options.workers, absl::Seconds(options.lease));
-  const auto supervisor = StartWorkers(options, storage, queue);
+  jobs::Queue queue(**database, registry, options.workers, absl::Seconds(options.lease));
+  const absl::StatusOr<Monitor> monitor = StartMonitor(options, *storage, queue, registry);
+  if (!monitor.ok()) return monitor.status();
+  const auto supervisor = StartWorkers(options, *storage, queue);
   if (!supervisor.ok()) return supervisor.status();
   spdlog::info("working on the queue");
   wait();
@@ -41,21 +82,17 @@ absl::Status RunWorkers(const ServerOptions& options, const Storage& storage, st
 }  // namespace
 
 absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> wait) {
+  if (options.worker_only) return RunWorkers(options, wait);
   const absl::StatusOr<Address> grpc_address = ReadAddress(options.listen);
   if (!grpc_address.ok()) return grpc_address.status();
   const absl::StatusOr<Address> http_address = ReadAddress(options.http);
   if (!http_address.ok()) return http_address.status();
   const absl::StatusOr<Storage> storage = Storage::Find(options.store);
   if (!storage.ok()) return storage.status();
-  if (options.worker_only && !storage->location.shared()) {
-    return absl::InvalidArgumentError("--worker-only needs --database, since only PostgreSQL can be shared");
-  }
   const auto lock = storage->Lock();
   if (!lock.ok()) return lock.status();
-  // A worker's folder may not outlast it, so it is no place for the backup that a migration needs.
-  const auto database = storage->Open(/*migrate=*/!options.worker_only);
+  const auto database = storage->Open();
   if (!database.ok()) return database.status();
-  if (options.worker_only) return RunWorkers(options, *storage, **database, wait);
 
   if (absl::Status status = store::Plants::Seed(**database, model::BuiltinPlants()); !status.ok()) return status;
   if (absl::Status status = store::Scenes::Seed(**database, model::BuiltinScenes()); !status.ok()) return status;
@@ -79,10 +116,8 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
                         .site = site};
   const auto grpc = GrpcServer::Start(*grpc_address, backend, registry);
   if (!grpc.ok()) return grpc.status();
-  HttpOptions http_options{.address = *http_address};
-  if (site.http_uses_tls()) http_options.secure = [&site](ssl_ctx_st* context) { site.Secure(context); };
-  const auto http =
-      HttpServer::Start(http_options, HttpRoutes(backend, registry, (*grpc)->InProcessChannel(), storage->data));
+  const auto http = HttpServer::Start(HttpOptionsOf(*http_address, site),
+                                      HttpRoutes(backend, registry, (*grpc)->InProcessChannel(), storage->data));
   if (!http.ok()) return http.status();
   site.SetPorts((*grpc)->address().port, (*http)->address().port);
   // Made last so that it stops first, which ends the watches that would keep gRPC waiting.

@@ -63,6 +63,10 @@ absl::StatusOr<std::unique_ptr<Tokens>> Tokens::Load(store::Database& database) 
     return store::SetToken(sql, {.name = kFirstTokenName, .role = Role::kAdministrator}, *first);
   });
   if (!set.ok()) return set;
+  return Read(database);
+}
+
+absl::StatusOr<std::unique_ptr<Tokens>> Tokens::Read(store::Database& database) {
   auto keyring = store::ReadKeyring(database, -1);
   if (!keyring.ok()) return keyring.status();
   return std::unique_ptr<Tokens>(new Tokens(database, std::move(keyring->value())));

@@ -34,6 +34,8 @@ class Tokens {
   // file, which is made if it is missing. That file is understudy/token in XDG_CONFIG_HOME or ~/.config: all of an
   // account's servers share it, so its clients need not know their data folders.
   static absl::StatusOr<std::unique_ptr<Tokens>> Load(store::Database& database);
+  // Only reads them.
+  static absl::StatusOr<std::unique_ptr<Tokens>> Read(store::Database& database);
   ~Tokens();
 
   // A token that is not in memory may be new, so that waits for the database, for half a minute at most.

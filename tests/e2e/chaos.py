@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import grpc
+import psycopg
 from calls import PARK, matrix, park, park_cost, plan, watch
 from harness import Server, WorkerOnly, api, wait_for
 from postgres import USER, Postgres
@@ -72,7 +73,7 @@ class Load:
 
     def store(self, server, _):
         # A second result of such a job would show as a second recording.
-        inputs = [{"name": "a.csv", "upload": upload(server, SMALL.encode() + b"2,%d\n" % time.time_ns()).id}]
+        inputs = [{"name": "a.csv", "upload": upload(server, SMALL.encode() + b"1.5,%d\n" % time.time_ns()).id}]
         request = {"recordings": {"inputs": inputs}, "store_as": {"name": f"i{time.time_ns()}", "if_taken": "NUMBER"}}
         self.imports.add(server.jobs.StartJob(api.JobRequest(import_recording=request)).id)
 
@@ -94,7 +95,8 @@ class Load:
         assert not self.failures, self.failures
         server = self.servers[0]
         wait_for(lambda: time.sleep(0.1) or not server.sql("SELECT 1 FROM parts"), 600)
-        assert not server.sql("SELECT id, error FROM jobs WHERE state <> ? OR parts_done <> parts", api.Job.SUCCEEDED)
+        failed = server.sql("SELECT id, error FROM jobs WHERE state <> ? OR parts_done <> parts", api.Job.SUCCEEDED)
+        assert not failed, failed
         for number, x in self.plans.items():
             seen = patiently(watch, server, api.Job(id=number), api.SUMMARY)
             assert [each.cost for each in seen.plans] == [park_cost(x)] * STARTS
@@ -148,7 +150,6 @@ class Network:
         self.numbers = itertools.count(2)
         self.database, self.database_pid = self.new_namespace()
         ip(self.database, "link add bridge type bridge", "address add 10.7.0.1/24 dev bridge", "link set bridge up")
-        ip([], "link set lo up")
         self.plug("servers", [])
 
     @staticmethod
@@ -160,7 +161,7 @@ class Network:
 
     def plug(self, name, enter):
         ip(enter, f"link add wire type veth peer name {name} netns {self.database_pid}")
-        ip(enter, f"address add 10.7.0.{next(self.numbers)}/24 dev wire", "link set wire up")
+        ip(enter, f"address add 10.7.0.{next(self.numbers)}/24 dev wire", "link set wire up", "link set lo up")
         ip(self.database, f"link set {name} master bridge up")
 
     def cut(self, name):
@@ -202,6 +203,19 @@ def cluster_rounds(home, rounds, seed):
             with suppress(RuntimeError):  # It does not start while its database is away.
                 return process.start()
 
+        def catch():
+            """Pauses a worker in the middle of a part, if that can soon be done, and returns its name."""
+            name = moments.choice(list(workers))
+            process = workers[name].process
+            with psycopg.connect(url, autocommit=True) as observer:
+                for attempt in range(200):
+                    process.send_signal(signal.SIGCONT)
+                    time.sleep(0.003 + attempt % 7 / 1000)
+                    process.send_signal(signal.SIGSTOP)
+                    if observer.execute("SELECT 1 FROM parts WHERE holder LIKE %s", [f"%:{process.pid}"]).fetchall():
+                        break
+            return name
+
         def kill(process):
             process.stop(signal.SIGKILL)
             process.process = None  # So that its leases lapse by themselves.
@@ -209,13 +223,14 @@ def cluster_rounds(home, rounds, seed):
             wait_for(lambda: revive(process))
 
         def pause(name):
-            workers[name].process.send_signal(signal.SIGSTOP)
-            pass_time(7)
+            pass_time(6)
             workers[name].process.send_signal(signal.SIGCONT)
 
         def cut(name):
             network.cut(name)
-            pass_time(8)
+            if name in workers:
+                workers[name].process.send_signal(signal.SIGCONT)
+            pass_time(7)
             network.mend(name)
 
         def restart_database(how):
@@ -224,17 +239,17 @@ def cluster_rounds(home, rounds, seed):
             database.start()
 
         faults = {
-            "kill a worker": lambda: kill(workers[moments.choice(list(workers))]),
+            "kill a worker": lambda: kill(workers[catch()]),
             "kill a server": lambda: kill(other),
-            "pause a worker": lambda: pause(moments.choice(list(workers))),
-            "cut off a worker": lambda: cut(moments.choice(list(workers))),
+            "pause a worker": lambda: pause(catch()),
+            "cut off a worker": lambda: cut(catch()),
             "cut off the servers": lambda: cut("servers"),
             "restart PostgreSQL": lambda: restart_database(moments.choice([signal.SIGINT, signal.SIGKILL])),
         }
         moments, answers = random.Random(seed), []
         order = [name for _ in range(0, rounds, len(faults)) for name in moments.sample(list(faults), len(faults))]
         with Link(steady) as robot:
-            load = Load([steady, other], pause=0.15)
+            load = Load([steady, other], pause=0.25)
             wait_for(lambda: all(load.counts().values()))
             for name in order[:rounds]:
                 pass_time(0.6)

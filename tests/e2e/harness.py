@@ -174,5 +174,5 @@ class WorkerOnly(Server):
         self.command.append("--worker-only")
 
     def start(self):
-        self.launch("working on the queue")
+        self.http = self.launch(r"(?s)HTTP on (\S+).*working on the queue")[1]
         return self

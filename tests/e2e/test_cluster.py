@@ -75,6 +75,14 @@ def test_a_job_is_spread_over_the_workers_of_all_processes(start_server, start_w
     assert run(server, request).job.parts == 1
 
 
+def test_a_worker_only_process_can_be_probed_and_scraped(start_server, start_worker, database):
+    server = start_server(database=database, workers=0)
+    worker = start_worker(database, token="not-the-servers")
+    run(server, plan())
+    assert [http(worker, path, worker.token)[0] for path in ("/healthz", "/metrics", "/")] == [200, 401, 404]
+    wait_for(lambda: 'state="SUCCEEDED"} 1' in http(worker, "/metrics", server.token)[1])
+
+
 def test_any_server_watches_and_cancels(start_server, start_worker, database):
     # With such a lease, only a notice can stop the worker before the test gives up.
     first, second = (start_server(database=database, workers=0) for _ in range(2))

@@ -4,6 +4,7 @@ import lzma
 import os
 import resource
 import sqlite3
+import struct
 import subprocess
 import threading
 from contextlib import closing
@@ -16,6 +17,7 @@ from calls import matrix, park, park_cost, plan, refused, run, watch
 from harness import BIN, Server, api, postgres, wait_for
 from test_access import invite, revoke
 from test_streams import Link
+from test_study_data import robot_study
 
 both_databases = pytest.mark.both_databases
 
@@ -36,6 +38,7 @@ def rows(file):
     with closing(sqlite3.connect(file)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        database.text_factory = bytes  # An empty BLOB may be stored as empty text.
         return {table: sorted(database.execute(f"SELECT * FROM {table}")) for (table,) in tables}
 
 
@@ -95,6 +98,29 @@ def test_a_restore_revives_no_token_but_gives_a_new_store_the_backups(start_serv
         command(each, "restore", backup)
         each.start()
     assert (knows(server, kept), knows(server, revoked), knows(new, kept)) == (True, False, True)
+
+
+@both_databases
+def test_a_restore_brings_back_no_withdrawn_participant(server, tmp_path):
+    study, robot = robot_study(server)
+    leaving, staying = study.enrol(), study.enrol()
+    marks = {leaving: (0.123456789, "my knee hurts"), staying: (0.987654321, "all was well")}
+    for person, (x, remark) in marks.items():
+        person.go_through(robot, x=x, answers=[{"effort": "1", "remark": remark}] * 2)
+
+    def traces(*files):
+        content = b"".join(Path(file).read_bytes() for file in files)
+        return [mark in content for x, remark in marks.values() for mark in (struct.pack("<d", x), remark.encode())]
+
+    backup = command(server, "backup", tmp_path)
+    assert traces(backup) == [True] * 4
+    study.withdraw(leaving)
+    server.stop()
+    for _ in range(2):  # The store must still know after the first time.
+        command(server, "restore", backup)
+    left = [command(server, "backup", tmp_path), *server.data.rglob("*.db*")]
+    assert traces(*left) == [False, False, True, True]
+    assert server.sql("SELECT code FROM participants") == [(staying.code,)]
 
 
 @both_databases

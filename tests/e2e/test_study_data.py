@@ -185,7 +185,8 @@ def test_recordings_and_what_jobs_make_of_them_are_for_members(lab):
         server.jobs.StartJob(replacing)
 
 
-def test_withdrawal_leaves_no_trace_in_the_files(server):
+def test_withdrawal_leaves_no_trace_in_the_files(start_server):
+    server = start_server(backend="sqlite")
     study, robot = robot_study(server)
     leaving, staying = study.enrol(), study.enrol()
     marks = {leaving: (0.123456789, "my knee hurts"), staying: (0.987654321, "all was well")}
