@@ -139,7 +139,8 @@ def main() -> None:
         with ProcessPoolExecutor(options.processes, multiprocessing.get_context("spawn")) as pool:
             for method in options.methods:
                 start = time.perf_counter()
-                flights = [Flight(method, *each, plant) for each in product(options.pilots, options.scenes, seeds)]
+                every = product(options.pilots, options.scenes, seeds)
+                flights = [Flight(method, pilot, scene, seed, plant) for pilot, scene, seed in every]
                 report(method, list(pool.map(fly, flights)), time.perf_counter() - start)
 
 

@@ -34,9 +34,8 @@ def worst_difference(lab: Lab, python: Path, urdf: Path, random: np.random.Gener
     plant = lab.run("plants", "add", urdf)
 
     def draw(signal: dict[str, Any]) -> float:
-        return 0.8 * random.uniform(signal.get("min", -2), signal.get("max", 2)) + 0.1 * (
-            signal.get("min", 0) + signal.get("max", 0)
-        )
+        low, high = signal.get("min", -2), signal.get("max", 2)
+        return float(low + (high - low) * random.uniform(0.1, 0.9))
 
     starts = [{state["name"]: draw(state) for state in plant["states"]} for _ in range(100)]
     wanted = " + ".join(f"({control['name']} - {draw(control)})^2" for control in plant["controls"])
