@@ -10,7 +10,7 @@ RUN scripts/package
 
 FROM $BASE
 # A new volume takes its owner from the folder that it is mounted on.
-RUN --mount=from=build,source=/src/build/packages,target=/packages \
+RUN --mount=type=bind,from=build,source=/src/build/packages,target=/packages \
     useradd --uid 10001 --user-group --home-dir /data --no-create-home understudy \
  && apt-get update \
  && apt-get install --yes --no-install-recommends curl /packages/*.deb \

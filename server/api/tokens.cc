@@ -50,7 +50,7 @@ std::optional<std::string> DigestOf(std::string_view authorization) {
 }
 
 absl::Status CannotCheck() {
-  return wire::Failure(absl::StatusCode::kUnavailable, "STORAGE_UNAVAILABLE",
+  return wire::Failure(absl::StatusCode::kUnavailable, "DATABASE_AWAY",
                        "the server cannot check this token while its database is away");
 }
 

@@ -3,13 +3,14 @@
 #include "base/stopwatch.h"
 #include "jobs/recordings.h"
 #include "koopman/plant_file.h"
+#include "store/revisions.h"
 #include "wire/common.h"
 #include "wire/koopman.h"
 #include "wire/recording.h"
 
 namespace understudy::jobs {
 
-absl::StatusOr<std::vector<store::NewPart>> PrepareKoopman(v1::JobRequest& request, const PrepareContext&) {
+absl::StatusOr<std::vector<store::NewPart>> PrepareKoopman(v1::JobRequest& request, const PrepareContext& context) {
   const v1::KoopmanRequest& asked = request.koopman();
   if (!asked.has_recordings()) return BadInput({.key = "recordings"}, "is missing");
   if (asked.has_plant() == !asked.states().empty() || (asked.has_plant() && !asked.controls().empty())) {
@@ -17,6 +18,9 @@ absl::StatusOr<std::vector<store::NewPart>> PrepareKoopman(v1::JobRequest& reque
                     "name either the columns that are states and controls, or a plant that has them");
   }
   if (absl::Status status = koopman::Validate(wire::FromWire(asked)); !status.ok()) return status;
+  const absl::Status allowed = context.database.Read(
+      [&](store::Connection& sql) { return store::Plants::CheckMayChange(sql, asked.name(), context.owner); });
+  if (!allowed.ok()) return allowed;
   return std::vector<store::NewPart>();
 }
 

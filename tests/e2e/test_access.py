@@ -6,11 +6,11 @@ import queue
 
 import grpc
 import pytest
-from calls import CART, cancel, get, http, park, park_cost, plan, refused, run, simulate, source, watch
+from calls import CART, cancel, get, http, metrics, park, park_cost, plan, refused, run, simulate, source, watch
 from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.empty_pb2 import Empty
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
-from harness import api, ask
+from harness import api, ask, wait_for
 
 # Administrators may call every method, and researchers all but the first two sets. Other roles only what is listed.
 ADMINISTRATORS_ONLY = {"Access/CreateToken", "Access/ListTokens", "Access/RevokeToken", "Access/ListAuditLog"}
@@ -241,3 +241,17 @@ def test_no_secret_reaches_a_log_a_metric_an_error_or_the_database(server):
     server.stop()
     seen += [server.log(), (server.data / "understudy.db").read_bytes().decode("latin-1")]
     assert [text[:100] for text in seen if secret in text or server.token in text] == []
+
+
+def test_servers_on_one_database_share_tokens_and_revocations(start_server):
+    first = start_server(backend="postgres", workers=0)
+    second = start_server(database=first.database, workers=0)
+    robot, requests = invite(first, "ROBOT"), queue.SimpleQueue()
+    replies = api.ControlStub(second.connect(robot.token)).Drive(iter(requests.get, None))
+    requests.put(api.DriveRequest(open=api.OpenStream(scene=api.SceneChoice(name="lander-open"), method="NONE")))
+    assert next(replies).HasField("opened")
+    revoke(first, robot.name)
+    with pytest.raises(grpc.RpcError, match="revoked"):
+        next(replies)
+    requests.put(None)
+    wait_for(lambda: metrics(second)["understudy_streams"] == 0)

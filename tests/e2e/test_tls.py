@@ -143,3 +143,10 @@ def test_a_wrong_certificate_or_host_is_refused_at_the_start(open_server, tmp_pa
         with pytest.raises(RuntimeError, match=cause) as raised:
             open_server(*arguments)
         assert "PRIVATE KEY" not in str(raised.value)
+
+
+def test_servers_on_one_database_share_an_authority(open_server):
+    first = open_server(backend="postgres", workers=0)
+    second = open_server(database=first.database, workers=0)
+    authority = json.loads(ask(first.env, "invite", "ada"))["authority"]
+    assert all(presented(port, authority, "understudy.internal") for port in second.ports)
