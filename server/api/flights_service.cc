@@ -2,6 +2,7 @@
 
 #include "live/flights.h"
 #include "live/replay.h"
+#include "store/audit.h"
 #include "store/recordings.h"
 #include "understudy/v1/flights.grpc.pb.h"
 
@@ -43,6 +44,8 @@ class FlightsService final
       const absl::StatusOr<v1::Recording> recording =
           store::GetRecording(backend_.database, request->recording(), caller.name);
       if (!recording.ok()) return recording.status();
+      absl::Status logged = store::Audit(backend_.database, caller.name, "replay", "recording " + recording->name());
+      if (!logged.ok()) return logged;
       return live::Replay(backend_.database, backend_.stages, *recording, *request,
                           [&](const v1::ReplayPiece& piece) { return writer->Write(piece); });
     });

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kLongestLag = 0.35;         // Real seconds of frames that the station has not seen.
 constexpr double kLongestCatchingUp = 0.05;  // A server that is later than this lets the clock slip, rather than race.
-constexpr double kRecovery = 3;              // Simulated seconds after a pause in which a crash may be its fault.
+constexpr double kRecovery = 3;              // Simulated seconds after a pause in which a failure may be its fault.
 constexpr double kLongestTrialPause = 60;
 constexpr double kLongestWait = 600;
 
@@ -45,7 +45,7 @@ absl::Status Flight::Take(const v1::FlyRequest& request, Clock::time_point now) 
     case v1::FlyRequest::kInput:
       if (absl::Status status = cockpit_.Hold(request.input()); !status.ok()) return status;
       seen_ = std::clamp(request.input().seen(), seen_, cockpit_.episode().ticks);
-      if (phase_ == Phase::kCrashed && seen_ == cockpit_.episode().ticks) phase_ = Phase::kOver;
+      if (phase_ == Phase::kFailed && seen_ == cockpit_.episode().ticks) phase_ = Phase::kOver;
       if (rules_.lockstep) Fly(1, now);
       return absl::OkStatus();
     case v1::FlyRequest::kResume:
@@ -72,7 +72,7 @@ void Flight::Advance(Clock::time_point now) {
     Interrupt("nobody began it");
   } else if (phase_ == Phase::kPaused) {
     Interrupt(Describe(cause_));
-  } else if (phase_ == Phase::kCrashed || (cockpit_.episode().ticks - seen_) * tick_seconds_ > kLongestLag) {
+  } else if (phase_ == Phase::kFailed || (cockpit_.episode().ticks - seen_) * tick_seconds_ > kLongestLag) {
     Pause(v1::FlightPause::SLOW_LINK, now);
   } else if (phase_ == Phase::kFlying) {
     due_ = After(now > After(due_, kLongestCatchingUp) ? now : due_, ticks_in_frame_ * tick_seconds_);
@@ -86,18 +86,18 @@ void Flight::Fly(int ticks, Clock::time_point now) {
   *reply.mutable_frame() = cockpit_.Frame();
   send_(reply);
   if (!cockpit_.over()) return;
-  if (!rules_.trial || cockpit_.episode().outcome != simulation::Outcome::kCrash) {
+  if (!rules_.trial || cockpit_.episode().outcome == simulation::Outcome::kSuccess) {
     phase_ = Phase::kOver;
   } else if (cockpit_.time() - paused_at_ <= kRecovery) {
     Interrupt(Describe(cause_));
   } else {
-    phase_ = Phase::kCrashed;
+    phase_ = Phase::kFailed;
     due_ = After(now, kLongestLag);
   }
 }
 
 void Flight::Pause(v1::FlightPause::Cause cause, Clock::time_point now) {
-  if (phase_ == Phase::kCrashed) Interrupt(Describe(cause));
+  if (phase_ == Phase::kFailed) Interrupt(Describe(cause));
   if (phase_ != Phase::kFlying) return;
   phase_ = Phase::kPaused;
   due_ = After(now, rules_.trial ? kLongestTrialPause : kLongestWait);

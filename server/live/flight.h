@@ -47,7 +47,7 @@ class Flight {
     kWaiting,
     kFlying,
     kPaused,
-    kCrashed,  // A trial, until the station has seen that.
+    kFailed,  // A trial that has crashed or run out of time, until the station has seen that.
     kOver,
   };
 

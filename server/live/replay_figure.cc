@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "report/episodes_figure.h"
@@ -14,18 +16,33 @@ namespace {
 using report::Series;
 
 constexpr int kGoalColour = 2;
-constexpr int kLimitColour = 3;
+constexpr int kLimitColour = 5;
 constexpr int kInterventionColour = 4;
 constexpr size_t kMostMarks = 200;
 
-void AddRegion(const v1::Scenery::Region& region, const Series& style, report::Panel& panel) {
+// As much of its outlines as lies within the view, since they may reach far beyond it.
+void AddRegion(const v1::Scenery::Region& region, const v1::Scenery& scenery, Series line, report::Panel& panel) {
   for (const v1::Scenery::Region::Outline& outline : region.outlines()) {
-    Series& line = panel.series.emplace_back(style);
-    for (int i = 0; i <= outline.points_size(); i += 2) {
-      line.x.push_back(outline.points(i % outline.points_size()));
-      line.y.push_back(outline.points((i + 1) % outline.points_size()));
+    for (int i = 0; i < outline.points_size(); i += 2) {
+      const auto at = [&](int axis, double share) {
+        const double from = outline.points(i + axis);
+        const double to = outline.points((i + 2 + axis) % outline.points_size());
+        return std::lerp(from, to, share);
+      };
+      double enters = 0;
+      double leaves = 1;
+      for (const int axis : {0, 1}) {
+        const auto share = [&](double edge) { return (edge - at(axis, 0)) / (at(axis, 1) - at(axis, 0)); };
+        const auto [first, last] = std::minmax({share(scenery.view(axis)), share(scenery.view(axis + 2))});
+        enters = std::max(enters, first);
+        leaves = std::min(leaves, last);
+      }
+      if (!(enters < leaves)) continue;
+      line.x.insert(line.x.end(), {at(0, enters), at(0, leaves), NAN});
+      line.y.insert(line.y.end(), {at(1, enters), at(1, leaves), NAN});
     }
   }
+  if (!line.x.empty()) panel.series.push_back(std::move(line));
 }
 
 Series Interventions(simulation::RecordedEpisode& episode, const model::Scene& scene) {
@@ -57,9 +74,8 @@ report::Figure DrawPath(simulation::RecordedEpisode& episode, const model::Scene
 
   figure.caption += " The path and the limits are for the centre of the body's first part.";
   report::Panel& map = figure.panels.front();
-  AddRegion(scenery.body(0).room(), {.label = "limit", .colour = kLimitColour, .outlier = true}, map);
-  AddRegion(scenery.goal(), {.label = "goal", .style = Series::Style::kDashed, .colour = kGoalColour, .outlier = true},
-            map);
+  AddRegion(scenery.body(0).room(), scenery, {.label = "limit", .colour = kLimitColour}, map);
+  AddRegion(scenery.goal(), scenery, {.label = "goal", .style = Series::Style::kDashed, .colour = kGoalColour}, map);
   if (Series marks = Interventions(episode, scene); !marks.x.empty()) map.series.push_back(std::move(marks));
   return figure;
 }

@@ -71,14 +71,14 @@ struct Slider {
 };
 
 // The body, the shapes and the obstacles that stand still, all at the start.
-Box Contents(const model::Scene& scene, const std::vector<double>& start) {
+Box Contents(const model::Scene& scene, const std::vector<model::Shape>& shapes, const std::vector<double>& start) {
   const auto values = [&](const symbolic::Exprs& expressions) { return Probe(scene.plant, expressions)(0, start, {}); };
   Box box;
   const auto include = [&](Point point, double radius) {
     if (std::isfinite(point.x + point.y + radius)) box.Include(point, radius);
   };
   for (const model::BodyPart& part : scene.body) include(PointOf(values(part.at)), part.radius + scene.margin);
-  for (const model::Shape& shape : ShapesOf(scene)) {
+  for (const model::Shape& shape : shapes) {
     const std::vector<double> pose = values(shape.pose);
     const double cos = pose[3] * std::cos(pose[2]);
     const double sin = pose[3] * std::sin(pose[2]);
@@ -147,9 +147,10 @@ std::vector<model::Shape> ShapesOf(const model::Scene& scene) {
 FloorPlan::FloorPlan(const model::Scene& scene) {
   std::vector<double> start;
   for (const model::Draw& draw : scene.start) start.push_back(draw.base.value() + (draw.width / 2));
-  Box contents = Contents(scene, start);
-  if (!(contents.size() > 0)) return;
   const std::optional<Slider> slider = Slider::Find(scene, start);
+  // Where walls and a goal can frame the picture, scenery such as the ground may run out of it.
+  Box contents = Contents(scene, slider ? scene.plant.look : ShapesOf(scene), start);
+  if (!(contents.size() > 0)) return;
   if (!slider) {
     view = Padded(contents, contents.size() / 5);
     return;

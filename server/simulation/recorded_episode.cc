@@ -47,7 +47,7 @@ Tick RecordedEpisode::At(size_t row) {
 
 bool RecordedEpisode::Intervened(size_t row) const {
   using enum simulation::Reason;
-  return std::ranges::any_of(std::array{kUnsafe, kNoBackup, kNoInput, kDisagreed, kTooClose},
+  return std::ranges::any_of(std::array{kUnsafe, kNoBackup, kNoInput, kDisagreed, kTooClose, kRejected, kNearest},
                              [word = Reason(row)](simulation::Reason reason) { return NameOf(reason) == word; });
 }
 

@@ -127,11 +127,11 @@ def test_bad_requests_are_refused_by_name(shared_server):
 def test_a_trial_is_stored_and_tells_no_more_than_the_protocol_shows(shared_server, shown):
     study = new_study(shared_server, f"shown-{shown}", shown)
     participant = study.enrol()
-    with trial(participant) as station:
-        ended = station.fly(-1)
-    [stored] = study.trials()
+    while participant.step().trial.number == 1:  # A busy machine may void an attempt.
+        with trial(participant) as station:
+            ended = station.fly(-1)
+    stored = study.trials()[-1]
     assert ended.outcome == stored.outcome == "timeout", "the filter kept it from the wall"
-    assert participant.step().trial.number == 2
     told = {field.name for frame in station.frames for field, _ in frame.ListFields()}
     harmless = {"tick", "time", "state", "body", "clearance", "last", "asked"}
     assert told - harmless == ({"control", "intervened"} if shown == "true" else set())
@@ -139,6 +139,7 @@ def test_a_trial_is_stored_and_tells_no_more_than_the_protocol_shows(shared_serv
 
     head, frames = replay(shared_server.channel, stored.recording)
     assert head.changed > 0 and [frame.state for frame in frames[1:]] == [frame.state for frame in station.frames]
+    assert stored.recording in str(api.AccessStub(shared_server.channel).ListAuditLog(api.ListAuditLogRequest()))
     with refused("NOT_FOUND", "RECORDING_NOT_FOUND"):
         replay(shared_server.connect(invite(shared_server, "RESEARCHER").token), stored.recording)
 
@@ -198,7 +199,7 @@ def test_the_command_line_replays_a_simulated_episode_and_an_imported_one(shared
     assert second["changed"] == pytest.approx(ran[1]["changed_ticks"] / ran[1]["ticks"])
     assert second["frames"][5]["obstacles"] == pytest.approx([0, 10.4, 0, 3, 0, 0.6, 0, 3])
     assert ran[2]["outcome"] in cli("replay", "reckless-gap", "--trial", 2, "--plot", "gap.svg").stdout
-    assert {"assisted", "obstacle", "asked", "applied"} <= set(cli.labels("gap.svg"))
+    assert {"assisted", "obstacle", "limit", "goal", "asked", "applied"} <= set(cli.labels("gap.svg"))
     assert "has the trials 0 to 2" in cli("replay", "reckless-gap", "--trial", 3, status=1).stderr
 
     cli("recordings", "import", "gap.csv", "--plant", "lander", "--name", "gap-again")

@@ -138,6 +138,18 @@ TEST_F(FlightTest, ACrashSoonAfterAPauseIsVoidOnlyInATrial) {
   }
 }
 
+TEST_F(FlightTest, SoIsRunningOutOfTime) {
+  for (const auto& [before, ending] : {std::pair(16'000, "timeout"), std::pair(18'000, "the flight was paused")}) {
+    Open({.trial = true});
+    Resume();
+    Pass(milliseconds(before), 0);
+    Pause(v1::FlightPause::ASKED);
+    Resume();
+    Pass(milliseconds(5000), 0);
+    EXPECT_EQ(Ending(), ending);
+  }
+}
+
 TEST_F(FlightTest, ACrashThatTheStationMayNotHaveSeenComingIsVoid) {
   for (const bool hidden : {false, true}) {
     Open({.trial = true});
