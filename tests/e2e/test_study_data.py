@@ -10,7 +10,7 @@ from contextlib import closing
 import grpc
 import pandas
 import pytest
-from calls import refused, run, source, watch
+from calls import endless, refused, run, source, wait_until_computing, watch
 from harness import api
 from participants import TROLLEY, Study, add_dash
 from scipy import stats
@@ -248,3 +248,24 @@ def test_withdrawal_clears_what_sqlite_leaves_between_rows(start_server):
     assert b"copy of an old row" in store_bytes(server)
     study.withdraw(person)
     assert b"copy of an old row" not in store_bytes(server)
+
+
+def test_withdrawal_lists_and_keeps_a_policy_and_stops_a_job_that_waits(server):
+    study, robot = robot_study(server)
+    person = study.enrol()
+    person.go_through(robot)
+    inputs = api.RecordingSet(inputs=[api.RecordingChoice(name=trial.recording) for trial in study.trials()])
+    clone = api.JobRequest(clone=api.CloneRequest(scene=api.SceneChoice(name="dash"), recordings=inputs, name="dasher"))
+    done = run(server, clone).job
+    wait_until_computing(server, server.jobs.StartJob(endless()))
+    waiting = server.jobs.StartJob(clone)
+
+    assert [(each.kind, each.name, each.job, each.erased) for each in study.withdraw(person).products] == [
+        ("policy", "dasher@1", done.id, False),
+        ("result", "clone", done.id, True),
+        ("result", "clone", waiting.id, True),
+    ]
+    assert watch(server, waiting).job.error.details[0].info.reason == "DATA_WITHDRAWN"
+    assert [
+        each.name for each in api.PoliciesStub(server.channel).ListPolicies(api.ListPoliciesRequest()).policies
+    ] == ["dasher"]
