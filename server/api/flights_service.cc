@@ -1,6 +1,7 @@
 #include "api/flights_service.h"
 
 #include "live/flights.h"
+#include "live/plan_replay.h"
 #include "live/replay.h"
 #include "store/audit.h"
 #include "store/recordings.h"
@@ -41,13 +42,17 @@ class FlightsService final
   grpc::Status Replay(grpc::ServerContext* context, const v1::ReplayRequest* request,
                       grpc::ServerWriter<v1::ReplayPiece>* writer) override {
     return Serve(backend_, *context, [&](const Caller& caller) {
+      const auto send = [&](const v1::ReplayPiece& piece) { return writer->Write(piece); };
+      if (request->job() != 0) {
+        const absl::Status open = CheckJobIsOpen(backend_, caller, request->job());
+        return open.ok() ? live::ReplayPlan(backend_.database, *request, send) : open;
+      }
       const absl::StatusOr<v1::Recording> recording =
           store::GetRecording(backend_.database, request->recording(), caller.name);
       if (!recording.ok()) return recording.status();
       absl::Status logged = store::Audit(backend_.database, caller.name, "replay", "recording " + recording->name());
       if (!logged.ok()) return logged;
-      return live::Replay(backend_.database, backend_.stages, *recording, *request,
-                          [&](const v1::ReplayPiece& piece) { return writer->Write(piece); });
+      return live::Replay(backend_.database, backend_.stages, *recording, *request, send);
     });
   }
 

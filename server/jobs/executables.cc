@@ -77,10 +77,25 @@ absl::Status MakeExecutable(const model::Task& task, std::span<const planning::P
   return absl::OkStatus();
 }
 
-absl::StatusOr<StoredExecutable> LoadExecutable(store::Database& database, int64_t job, int index) {
-  const absl::StatusOr<v1::PlanResult> result = ReadPlan(database, job, index);
+absl::StatusOr<StoredPlan> LoadPlan(store::Database& database, int64_t job, int index) {
+  absl::StatusOr<v1::PlanResult> result = ReadPlan(database, job, index);
   if (!result.ok()) return result.status();
-  const v1::Plan& plan = result->plans(0);
+  const absl::StatusOr<v1::Job> row =
+      database.Read([&](store::Connection& sql) { return store::GetJobWithRequest(sql, job); });
+  if (!row.ok()) return row.status();
+  const v1::JobRequest& request = row->request();
+  const v1::Task& planned = request.has_simulate() ? request.simulate().plan().task() : request.plan().task();
+  absl::StatusOr<model::Task> task = request.has_transfer() ? ReadLearner(request.transfer()) : ReadTask(planned);
+  if (!task.ok()) return task.status();
+  for (int i = 0; i < result->terms_size(); ++i) task->costs[i].weight = result->terms(i).weight();
+  return StoredPlan{std::move(*result->mutable_plans(0)), *std::move(task),
+                    request.has_transfer() ? request.transfer().to() : planned.plant()};
+}
+
+absl::StatusOr<StoredExecutable> LoadExecutable(store::Database& database, int64_t job, int index) {
+  absl::StatusOr<StoredPlan> stored = LoadPlan(database, job, index);
+  if (!stored.ok()) return stored.status();
+  const v1::Plan& plan = stored->plan;
   if (!plan.has_executable()) {
     return absl::FailedPreconditionError(
         fmt::format("the plans of job {} are not known to stop; plan again with --executable", job));
@@ -89,19 +104,10 @@ absl::StatusOr<StoredExecutable> LoadExecutable(store::Database& database, int64
     return absl::FailedPreconditionError(
         fmt::format("plan {} of job {} must not run: {}", index, job, plan.executable().refusal()));
   }
-  const absl::StatusOr<v1::Job> row =
-      database.Read([&](store::Connection& sql) { return store::GetJobWithRequest(sql, job); });
-  if (!row.ok()) return row.status();
-  const v1::JobRequest& request = row->request();
-  absl::StatusOr<model::Task> task =
-      request.has_plan() ? ReadTask(request.plan().task()) : ReadLearner(request.transfer());
-  if (!task.ok()) return task.status();
-  for (int i = 0; i < result->terms_size(); ++i) task->costs[i].weight = result->terms(i).weight();
-  planning::Problem problem = Pose(plan, *task);
+  planning::Problem problem = Pose(plan, stored->task);
   return StoredExecutable{plan.executable(),
                           std::make_shared<const assist::ExecutablePlan>(wire::Stored(plan.executable())),
-                          *std::move(task), std::move(problem),
-                          request.has_plan() ? request.plan().task().plant() : request.transfer().to()};
+                          std::move(stored->task), std::move(problem), std::move(stored->plant)};
 }
 
 }  // namespace understudy::jobs

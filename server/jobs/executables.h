@@ -17,6 +17,15 @@ absl::Status MakeExecutable(const model::Task& task, std::span<const planning::P
                             const planning::PlanOptions& options, symbolic::Compiler& compiler,
                             const Observer& observer, v1::JobResult& result);
 
+struct StoredPlan {
+  v1::Plan plan;
+  model::Task task;       // What it was made for, with the result's weights.
+  v1::PlantChoice plant;  // With its name, revision and file.
+};
+
+// The plan of the start `index` of a `plan`, `simulate` or `transfer` job.
+absl::StatusOr<StoredPlan> LoadPlan(store::Database& database, int64_t job, int index);
+
 struct StoredExecutable {
   v1::ExecutablePlan message;  // To download.
   std::shared_ptr<const assist::ExecutablePlan> plan;

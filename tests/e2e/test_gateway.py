@@ -245,3 +245,12 @@ def test_many_open_sockets_starve_nothing_and_do_not_keep_the_server_from_stoppi
             link.send("{}")
             assert "payload" in link.recv(120)
         server.stop()
+
+
+def test_the_calls_of_the_manuals_matlab_example(shared_server):
+    _, job = post(shared_server, "Jobs/StartJob", PLAN)
+    _, events = post(shared_server, "Jobs/WatchJob", {"id": job["id"], "view": "NO_RESULT"})
+    assert events[-1]["job"]["state"] == "SUCCEEDED"
+    _, [*pieces, last] = post(shared_server, "Reports/GetReport", {"job": job["id"], "recording_csv": True})
+    lines = b"".join(base64.b64decode(piece["recording_csv"]) for piece in pieces).splitlines()
+    assert (lines[0], len(lines), list(last)) == (b"trial,t,x,u", 12, ["verdict"])

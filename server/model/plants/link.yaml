@@ -6,3 +6,7 @@ controls: [{name: torque, unit: N m}]
 dynamics:
   q: qd
   qd: (torque - friction*qd) / inertia
+look:
+  - {line: [[0, 0], [0.25, 0]], width: 0.022, angle: q}
+  - {circle: [[0, 0]], width: 0.045, colour: "#2f6fd0"}
+  - {circle: [[0.25, 0]], width: 0.036, colour: "#e3b341", angle: q}
