@@ -39,15 +39,11 @@ test("a long recording", async ({ page, ownServer: server }) => {
 });
 
 test("many jobs", async ({ page, ownServer: server }) => {
-  await server.stop();
-  await server.start("--workers", "0");
   const task =
-    "{plant: noisy-mass, duration: 1, steps: 2, costs: [{name: a, weight: 1, running: a^2}], starts: [{p: 1}]}";
-  const request = { plan: { task: { file: { name: "small.yaml", content: btoa(task) } } } };
+    "{plant: noisy-mass, duration: 1, steps: 2, integrator: euler, costs: [{name: a, weight: 1, running: a^2}], starts: [{p: 1}]}";
+  const job = { plan: { task: { file: { name: "small.yaml", content: btoa(task) } } } };
   async function submit(count: number) {
-    for (let job = 0; job < count; ++job) {
-      await server.call("Jobs/CancelJob", { id: (await server.call<{ id: string }>("Jobs/StartJob", request)).id });
-    }
+    for (let done = 0; done < count; ++done) await server.call("Jobs/RunJob", { job, view: "NO_RESULT" });
   }
   await Promise.all(Array.from({ length: 20 }, () => submit(500)));
   await signIn(page, server);

@@ -94,3 +94,16 @@ test("a file with no clock is read once its rate is given, and identifies a plan
   await page.getByRole("status").getByRole("link", { name: "cart" }).click();
   await expect(page.getByText(/^gain\s=\s2$/)).toBeVisible();
 });
+
+test("the weights are drawn while they are being learnt", async ({ page, server }) => {
+  await server.cli("plan", "examples/tasks/arm-reach.yaml", "--out", join(server.home, "reaches.csv"));
+  await server.cli("recordings", "import", join(server.home, "reaches.csv"));
+  await signIn(page, server, "/learn?task=arm-reach&recordings=reaches&method=mwal");
+  await page.getByText("More options").click();
+  await page.getByLabel("Iterations").fill("10000"); // Minutes of work.
+  await page.getByRole("button", { name: "Learn", exact: true }).click();
+  await expect(page.getByRole("img", { name: "weight against iteration" })).toBeVisible();
+  await expect(page.getByRole("list", { name: "Legend" })).toContainText("effort");
+  await page.getByRole("button", { name: "Cancel job" }).click();
+  await expect(page.getByText("This job was cancelled")).toBeVisible();
+});
