@@ -71,7 +71,7 @@ test("a researcher goes from a dropped file to a transferred plan", async ({ pag
   expect(await downloaded(page, "Figure as SVG")).toMatch(/^<svg[^]*transferred[^]*<\/svg>\n$/);
 });
 
-test("a file with no clock is read once its rate is given, and identifies a plant", async ({ page, server }) => {
+test("a file with no clock is read once its rate is given, and gives a plant's parameter and equation", async ({ page, server }) => {
   // x' = 2 u, with u held over each step.
   const plant =
     "{name: cart, parameters: {gain: 1}, states: [{name: x}], controls: [{name: u}], dynamics: {x: gain*u}}";
@@ -93,6 +93,14 @@ test("a file with no clock is read once its rate is given, and identifies a plan
   await page.getByRole("button", { name: "Identify" }).click();
   await page.getByRole("status").getByRole("link", { name: "cart" }).click();
   await expect(page.getByText(/^gain\s=\s2$/)).toBeVisible();
+
+  await page.goto(`${server.url}/koopman?recordings=cart`);
+  await page.getByLabel("Name of the new plant").fill("learnt-cart");
+  await page.getByLabel("States").fill("x");
+  await page.getByLabel("Controls").fill("u");
+  await page.keyboard.press("Enter");
+  await page.getByRole("link", { name: "learnt-cart" }).click();
+  await expect(page.getByRole("textbox", { name: "Plant" })).toHaveValue(/x: .*\b(2|2\.00\d*|1\.99\d*) ?\* ?u\b/);
 });
 
 test("the weights are drawn while they are being learnt", async ({ page, server }) => {

@@ -5,9 +5,9 @@ import { setQuery, useQuery } from "@/shell/router";
 
 export const numberOf = (text: string) => (text.trim() === "" ? undefined : Number(text));
 
-export const listOf = (text: string) =>
+export const listOf = (text: string, separator = ",") =>
   text
-    .split(",")
+    .split(separator)
     .map((item) => item.trim())
     .filter(Boolean);
 
