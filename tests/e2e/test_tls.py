@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from harness import BIN, TASKS, ask
+from websockets.sync.client import connect
 
 
 @pytest.fixture
@@ -143,6 +144,29 @@ def test_a_wrong_certificate_or_host_is_refused_at_the_start(open_server, tmp_pa
         with pytest.raises(RuntimeError, match=cause) as raised:
             open_server(*arguments)
         assert "PRIVATE KEY" not in str(raised.value)
+
+
+def test_the_gateway_carries_calls_and_websockets_over_tls_under_the_certificates_name(open_server, tmp_path):
+    certificate, key = lab_certificate(tmp_path)
+    server = open_server("--certificate", certificate, "--key", key)
+    token = json.loads(ask(server.env, "invite", "ada"))["token"]
+    headers = {"Authorization": f"Bearer {token}", "Origin": "https://lab.example"}
+    context = ssl.create_default_context(cafile=certificate)
+    address = ("127.0.0.1", server.ports[1])
+
+    with closing(HTTPSConnection("lab.example", context=context)) as connection:
+        connection.sock = context.wrap_socket(socket.create_connection(address), server_hostname="lab.example")
+        for size in (3, 3 << 20, 6):
+            connection.request(
+                "POST", "/api/Recordings/UploadFile", json.dumps({"content": "AAAA" * (size // 3)}), headers
+            )
+            assert json.load(connection.getresponse())["size"] == str(size)
+
+    link = {"sock": socket.create_connection(address), "ssl": context, "max_size": None, "open_timeout": 120}
+    with connect("wss://lab.example/api/Control/Echo", additional_headers=headers, **link) as echo:
+        for size in (3, 3 << 18):
+            echo.send(json.dumps({"payload": "AAAA" * size, "reply_bytes": size}))
+            assert len(json.loads(echo.recv(120))["payload"]) == size // 3 * 4
 
 
 def test_servers_on_one_database_share_an_authority(open_server):

@@ -69,9 +69,16 @@ test("a researcher goes from a dropped file to a transferred plan", async ({ pag
   expect(heading).toMatch(/^trial,t,q,qd,q0,k\b/);
   expect(new Set(rows.map((row) => row.split(",")[0])).size).toBe(5);
   expect(await downloaded(page, "Figure as SVG")).toMatch(/^<svg[^]*transferred[^]*<\/svg>\n$/);
+
+  await page.goto(`${server.url}/evaluate?task=hit-sea&recordings=monday-hits`);
+  await page.getByRole("button", { name: "Evaluate" }).click();
+  await expect(page.getByRole("heading", { name: "Execution" })).toBeVisible();
 });
 
-test("a file with no clock is read once its rate is given, and gives a plant's parameter and equation", async ({ page, server }) => {
+test("a file with no clock is read once its rate is given, and gives a plant's parameter and equation", async ({
+  page,
+  server,
+}) => {
   // x' = 2 u, with u held over each step.
   const plant =
     "{name: cart, parameters: {gain: 1}, states: [{name: x}], controls: [{name: u}], dynamics: {x: gain*u}}";
@@ -100,7 +107,7 @@ test("a file with no clock is read once its rate is given, and gives a plant's p
   await page.getByLabel("Controls").fill("u");
   await page.keyboard.press("Enter");
   await page.getByRole("link", { name: "learnt-cart" }).click();
-  await expect(page.getByRole("textbox", { name: "Plant" })).toHaveValue(/x: .*\b(2|2\.00\d*|1\.99\d*) ?\* ?u\b/);
+  await expect(page.getByRole("textbox", { name: "Plant" })).toHaveValue(/c1: 2\n[^]*x: c1\*u\n/);
 });
 
 test("the weights are drawn while they are being learnt", async ({ page, server }) => {

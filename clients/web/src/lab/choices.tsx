@@ -3,12 +3,15 @@ import { listAll } from "@/api/client";
 import { Plants } from "@/gen/understudy/v1/plants_pb";
 import { Recordings } from "@/gen/understudy/v1/recordings_pb";
 import { Scenes } from "@/gen/understudy/v1/scenes_pb";
+import { path } from "@/shell/router";
 import { DataTable } from "@/ui/DataTable";
 import { Check, SelectField, type Option } from "@/ui/Form";
 import { formatCount } from "@/ui/format";
 import { useLoad, type Load } from "@/ui/load";
 import { Empty, Loaded } from "@/ui/Page";
 import { listOf, toggled } from "@/ui/values";
+
+import { taskNames } from "./tasks";
 
 export const listPlants = (signal?: AbortSignal, name = "") =>
   listAll(Plants.method.listPlants, { name }, (page) => page.plants, signal);
@@ -45,6 +48,24 @@ export function PlantField(choice: Choice) {
 
 export function SceneField(choice: Choice) {
   return <NameField label="Scene" load={useLoad(listScenes, [])} {...choice} />;
+}
+
+export function TaskField({ hint, ...field }: Choice) {
+  const edit = field.value && <a href={path`/tasks/${field.value}`}>Edit it</a>;
+  const options: Option[] = [["", "Choose…"], ...taskNames()];
+  return (
+    <SelectField
+      label="Task"
+      hint={
+        <>
+          {hint} {edit}
+        </>
+      }
+      options={options}
+      required
+      {...field}
+    />
+  );
 }
 
 /** Its value is their names, with commas between. */

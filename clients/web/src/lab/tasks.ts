@@ -2,8 +2,6 @@
 import { sourceOf } from "@/api/source";
 import { draftsUnder, readDraft } from "@/ui/drafts";
 
-import { plantChoice } from "./choices";
-
 export const taskNameOf = (file: string) => file.replace(/^.*\/|\.ya?ml$/gi, "");
 
 const files = import.meta.glob<string>("../../../../examples/tasks/*.yaml", {
@@ -21,5 +19,5 @@ export const taskText = (name: string) => readDraft(taskKey(name)) ?? exampleTas
 export function taskMessage(name: string, plant: string) {
   const text = taskText(name);
   if (text === undefined) throw new Error(`this browser has no task '${name}'; choose another, or add it under Tasks`);
-  return { file: sourceOf(`${name}.yaml`, text), plant: plantChoice(plant) };
+  return { file: sourceOf(`${name}.yaml`, text), plant: plant ? { name: plant } : undefined };
 }

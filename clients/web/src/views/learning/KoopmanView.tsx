@@ -33,7 +33,12 @@ export function KoopmanView() {
     >
       <RecordingsField {...recordings} />
       <div class="fields">
-        <TextField label="Name of the new plant" hint="One that exists gets a new revision." required {...bind("name")} />
+        <TextField
+          label="Name of the new plant"
+          hint="One that exists gets a new revision."
+          required
+          {...bind("name")}
+        />
         <PlantField label="Signals and limits" hint="Its dynamics are not used." none="From these columns" {...plant} />
         {!plant.value && (
           <>

@@ -1,10 +1,9 @@
 import { useState } from "preact/hooks";
 
 import { LearnOptions_Method as Method } from "@/gen/understudy/v1/learning_pb";
-import { PlantField, plantChoice, recordingSet, RecordingsField } from "@/lab/choices";
+import { PlantField, plantChoice, recordingSet, RecordingsField, TaskField } from "@/lab/choices";
 import { JobForm } from "@/lab/JobForm";
-import { taskMessage, taskNames } from "@/lab/tasks";
-import { path } from "@/shell/router";
+import { taskMessage } from "@/lab/tasks";
 import { Check, Field, NumberField, SelectField, TextField } from "@/ui/Form";
 import { numberOf, numbersByName, useFields, useQueryField } from "@/ui/values";
 
@@ -13,7 +12,6 @@ function useLearning() {
   const [task, plant, recordings] = [useQueryField("task"), useQueryField("plant"), useQueryField("recordings")];
   const method = useQueryField("method", "fit");
   const [values, bind] = useFields({ iterations: "", parameters: "" });
-  const edit = task.value && <a href={path`/tasks/${task.value}`}>Edit it</a>;
   return {
     request: () => ({
       task: { ...taskMessage(task.value, plant.value), parameters: numbersByName(values.parameters, "Parameters") },
@@ -23,13 +21,7 @@ function useLearning() {
     recordings: <RecordingsField label="Demonstrations" {...recordings} />,
     fields: (
       <>
-        <SelectField
-          label="Task"
-          hint={<>Its cost terms are the candidates. {edit}</>}
-          options={[["", "Choose…"], ...taskNames()]}
-          required
-          {...task}
-        />
+        <TaskField hint="Its cost terms are the candidates." {...task} />
         <PlantField label="Expert" hint="The body that was recorded." none="The task's own plant" {...plant} />
         <SelectField
           label="Method"
