@@ -34,6 +34,9 @@ test("by keyboard alone, a task is broken, mended at its line, and planned", asy
   await tabTo(page, page.getByRole("button", { name: "Convergence" }));
   await page.keyboard.press("Space");
   await expect(page.getByRole("img", { name: /against iteration/ }).first()).toBeVisible();
+  await tabTo(page, page.getByRole("button", { name: "Movement" }));
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("img", { name: "muscle-wrist" })).toHaveAttribute("data-tick", "100");
   await expect(page.getByRole("alert")).toHaveCount(0);
 });
 

@@ -9,6 +9,7 @@ import { path, setQuery, useQuery } from "@/shell/router";
 import { useAction, useLoad, type Action } from "@/ui/load";
 import { Notice, Problem } from "@/ui/Page";
 import { ReportView } from "@/ui/ReportView";
+import { PlanPlayer } from "@/views/flights/PlanPlayer";
 
 import { JobState, timeTaken, titleOf } from "./JobState";
 import { LiveProgress } from "./LiveProgress";
@@ -65,7 +66,12 @@ function Outcome({ job, result }: Watched) {
   return (
     <>
       <Products result={result} />
-      <ReportView of={{ job: job.id }} name={`${job.kind}-${job.id}`} recording={recording} />
+      <ReportView
+        of={{ job: job.id }}
+        name={`${job.kind}-${job.id}`}
+        recording={recording}
+        movement={result.plan && <PlanPlayer job={job.id} plans={result.plan.plans.length} />}
+      />
     </>
   );
 }

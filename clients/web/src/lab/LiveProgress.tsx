@@ -1,5 +1,5 @@
 import { create } from "@bufbuild/protobuf";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import type { Matrix } from "@/gen/understudy/v1/common_pb";
 import { Job_State as State, type Job, type Job_Progress as Progress } from "@/gen/understudy/v1/jobs_pb";
@@ -31,8 +31,21 @@ function figureOf({ weights, terms, losses }: Progress): Figure | undefined {
   return create(FigureSchema, { panels: [{ x: { label: "epoch", whole: true }, y, series }] });
 }
 
+/** Follows a value, but no more often than is worth drawing. */
+function useCalmed<T>(value: T): T {
+  const [calmed, setCalmed] = useState(value);
+  const newest = useRef(value);
+  newest.current = value;
+  useEffect(() => {
+    const timer = setInterval(() => setCalmed(newest.current), 300);
+    return () => clearInterval(timer);
+  }, []);
+  return calmed;
+}
+
 export function LiveProgress({ job: { state, progress } }: { job: Job }) {
-  const figure = useMemo(() => progress && figureOf(progress), [progress]);
+  const drawn = useCalmed(progress);
+  const figure = useMemo(() => drawn && figureOf(drawn), [drawn]);
   return (
     <div class="card stack">
       <p role="status">

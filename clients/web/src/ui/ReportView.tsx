@@ -20,6 +20,8 @@ interface Props {
   recording?: string;
   /** Loads it again when this changes. */
   version?: unknown;
+  /** An animation, to be chosen like one of the figures. */
+  movement?: ComponentChildren;
   /** Shown between the figures and the tables. */
   children?: ComponentChildren;
 }
@@ -73,33 +75,37 @@ export function TableView({ table }: { table: Table }) {
   );
 }
 
-function Figures({ report: { figures }, of, name, recording }: Props & { report: Report }) {
+function Figures({ report: { figures }, of, name, recording, movement }: Props & { report: Report }) {
   const wanted = useQuery().get("figure");
   const figure = figures.find((one) => one.name === wanted) ?? figures[0];
   if (!figure) return null;
+  const names = [...figures.map((one) => one.name), ...(movement ? ["movement"] : [])];
+  const shown = movement && wanted === "movement" ? wanted : figure.name;
   const svg = { ...of, svg: true, figureNames: [figure.name] };
   return (
     <section class="card stack" aria-label="Figures">
       <div class="heading">
-        {figures.length === 1 ? (
+        {names.length === 1 ? (
           <h2>{capitalised(figure.name)}</h2>
         ) : (
           <div class="row" role="group" aria-label="Figure">
-            {figures.map((one) => (
-              <button key={one.name} aria-pressed={one === figure} onClick={() => setQuery({ figure: one.name })}>
-                {capitalised(one.name)}
+            {names.map((one) => (
+              <button key={one} aria-pressed={one === shown} onClick={() => setQuery({ figure: one })}>
+                {capitalised(one)}
               </button>
             ))}
           </div>
         )}
         <div class="row">
-          <DownloadButton label="Figure as SVG" request={svg} file={`${name}-${figure.name}.svg`} />
+          {shown === figure.name && (
+            <DownloadButton label="Figure as SVG" request={svg} file={`${name}-${figure.name}.svg`} />
+          )}
           {recording && (
             <DownloadButton label={recording} request={{ ...of, recordingCsv: true }} file={`${name}.csv`} />
           )}
         </div>
       </div>
-      <FigureView figure={figure} />
+      {shown === figure.name ? <FigureView figure={figure} /> : movement}
     </section>
   );
 }

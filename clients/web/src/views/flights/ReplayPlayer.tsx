@@ -1,7 +1,9 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { stream } from "@/api/client";
-import { Flights, type Frame, type ReplayPiece_Head } from "@/gen/understudy/v1/flights_pb";
+import { Flights, type Frame, type ReplayPiece_Head, type ReplayRequestSchema } from "@/gen/understudy/v1/flights_pb";
 import { download } from "@/ui/download";
 import { Options } from "@/ui/Form";
 import { useAction, useLoad } from "@/ui/load";
@@ -30,9 +32,17 @@ function interventions(frames: Frame[]): string {
   return path;
 }
 
-function Player({ head, frames, savePlot }: { head: ReplayPiece_Head; frames: Frame[]; savePlot(): void }) {
+interface PlayerProps {
+  head: ReplayPiece_Head;
+  frames: Frame[];
+  firstSpeed?: string;
+  /** More controls, after its own. */
+  children?: ComponentChildren;
+}
+
+export function Player({ head, frames, firstSpeed = "1", children }: PlayerProps) {
   const [playing, setPlaying] = useState(true);
-  const [speed, setSpeed] = useState("1");
+  const [speed, setSpeed] = useState(firstSpeed);
   const clock = useRef({ seconds: 0, at: performance.now() }).current;
   const slider = useRef<HTMLInputElement>(null);
   const marks = useMemo(() => interventions(frames), [frames]);
@@ -87,41 +97,44 @@ function Player({ head, frames, savePlot }: { head: ReplayPiece_Head; frames: Fr
         <select aria-label="Speed" value={speed} onChange={(event) => setSpeed(event.currentTarget.value)}>
           <Options of={["0.1", "0.25", "0.5", "1", "2", "4"].map((value) => [value, `${value}×`])} />
         </select>
-        <button onClick={savePlot}>Download plot</button>
+        {children}
       </div>
-      <Facts
-        of={{
-          Scene: head.scenery!.scene,
-          Outcome: outcomes[head.outcome] ?? head.outcome,
-          Duration: `${head.seconds.toFixed(2)} s`,
-          "Assisted (marked under the timeline)": `${(100 * head.changed).toFixed(1)}% of ticks`,
-        }}
-      />
     </>
   );
+}
+
+export async function getReplay(request: MessageInitShape<typeof ReplayRequestSchema>, signal?: AbortSignal) {
+  const all = [];
+  for await (const piece of stream(Flights.method.replay, request, signal)) all.push(piece);
+  return { head: all[0]!.head!, frames: all.flatMap((piece) => piece.frames), svg: all.map((piece) => piece.svg) };
 }
 
 /** Plays one episode of a stored recording. */
 export function ReplayPlayer({ recording, trial = 0, scene }: Props) {
   const request = { recording, trial, scene: scene ? { name: scene } : undefined };
-  async function pieces(svg: boolean, signal?: AbortSignal) {
-    const all = [];
-    for await (const piece of stream(Flights.method.replay, { ...request, svg }, signal)) all.push(piece);
-    return all;
-  }
-  const episode = useLoad(
-    async (signal) => {
-      const all = await pieces(false, signal);
-      return { head: all[0]!.head!, frames: all.flatMap((piece) => piece.frames) };
-    },
-    [recording, trial, scene],
-  );
+  const episode = useLoad((signal) => getReplay(request, signal), [recording, trial, scene]);
   const save = useAction(async () => {
-    download(`${recording}-${trial}.svg`, ...(await pieces(true)).map((piece) => piece.svg));
+    download(`${recording}-${trial}.svg`, ...(await getReplay({ ...request, svg: true })).svg);
   });
   return (
     <div class="stack">
-      <Loaded load={episode}>{(loaded) => <Player key={loaded} {...loaded} savePlot={save.run} />}</Loaded>
+      <Loaded load={episode}>
+        {({ head, frames }) => (
+          <>
+            <Player key={head} head={head} frames={frames}>
+              <button onClick={save.run}>Download plot</button>
+            </Player>
+            <Facts
+              of={{
+                Scene: head.scenery!.scene,
+                Outcome: outcomes[head.outcome] ?? head.outcome,
+                Duration: `${head.seconds.toFixed(2)} s`,
+                "Assisted (marked under the timeline)": `${(100 * head.changed).toFixed(1)}% of ticks`,
+              }}
+            />
+          </>
+        )}
+      </Loaded>
       <Problem error={save.error} />
     </div>
   );
