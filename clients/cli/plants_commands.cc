@@ -50,19 +50,28 @@ bool ListPlants(Session& session, const std::string& name) {
 
 void PrintSignals(const std::string& kind, const google::protobuf::RepeatedPtrField<v1::Column>& signals) {
   if (signals.empty()) return;
-  std::vector<Row> rows = {{kind, "unit", "min", "max"}};
+  std::vector<Row> rows = {{kind, "unit", "min", "max", ""}};
   for (const v1::Column& signal : signals) {
     rows.push_back({signal.name(), signal.unit(), signal.has_min() ? fmt::format("{:g}", signal.min()) : "-",
-                    signal.has_max() ? fmt::format("{:g}", signal.max()) : "-"});
+                    signal.has_max() ? fmt::format("{:g}", signal.max()) : "-", signal.periodic() ? "periodic" : ""});
+    if (signal.has_max_rate()) rows.back().back() = fmt::format("max_rate {:g}", signal.max_rate());
   }
   Print("");
-  PrintRows(std::move(rows), {false, false, true, true});
+  PrintRows(std::move(rows), {false, false, true, true, false});
 }
 
 void PrintPlant(const v1::Plant& plant) {
   PrintOrigin(plant);
   PrintSignals("state", plant.states());
   PrintSignals("control", plant.controls());
+  std::vector<Row> measurements = {{"measurement", "unit", "noise"}};
+  for (const v1::Column& sensor : plant.measurements()) {
+    measurements.push_back({sensor.name(), sensor.unit(), fmt::format("{:g}", sensor.noise())});
+  }
+  if (measurements.size() > 1) {
+    Print("");
+    PrintRows(std::move(measurements), {false, false, true});
+  }
   std::vector<Row> parameters = {{"parameter", "value"}};
   for (const v1::Plant::Parameter& parameter : plant.parameters()) {
     parameters.push_back({parameter.name(), fmt::to_string(parameter.value())});

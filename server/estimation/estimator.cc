@@ -21,7 +21,7 @@ constexpr double kPlausible = 2;
 
 double WideSpread(const model::Signal& state) { return state.periodic ? model::kTurn / 2 : planning::Range(state); }
 
-Estimator::Estimator(Linearisation plant) : plant_(std::move(plant)) {
+Estimator::Estimator(Linearisation plant) : plant_(std::move(plant)), surprised_(plant_.readings.size()) {
   const Eigen::Index n = plant_.rates.size();
   for (Vector* vector : {&state, &wide_, &guess_, &point_, &sum_, &across_, &gain_}) vector->setZero(n);
   for (Matrix* matrix : {&covariance, &half_, &work_}) matrix->setZero(n, n);
@@ -37,6 +37,7 @@ void Estimator::Begin(std::span<const double> guess) {
 void Estimator::Resume(const Vector& estimate, const Matrix& error) {
   state = estimate;
   covariance = error;
+  surprised_.assign(surprised_.size(), true);
   guessing_ = false;
 }
 
@@ -98,7 +99,10 @@ void Estimator::TakeIn(int index, double reading) {
   const double noise = sensor.noise * sensor.noise;
   across_.noalias() = covariance.lazyProduct(slope);
   const double doubt = slope.dot(across_);
-  if (!guessing_ && doubt > 0 && std::abs(surprise) > kImplausible * std::sqrt(doubt + noise)) {
+  const bool again = surprised_[index];
+  surprised_[index] = !guessing_ && doubt > 0 && std::abs(surprise) > kImplausible * std::sqrt(doubt + noise);
+  if (surprised_[index]) {
+    if (!again) return;
     Widen(std::sqrt((std::pow(surprise / kPlausible, 2) - noise) / doubt));
     across_.noalias() = covariance.lazyProduct(slope);
   }

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "base/matrix.h"
 #include "estimation/linearisation.h"
@@ -23,13 +24,14 @@ class Estimator {
 
   // Forgets all readings. Each state is then taken to be within about WideSpread of `guess`.
   void Begin(std::span<const double> guess);
-  // Goes on from an earlier estimate.
+  // Goes on from an earlier estimate, and takes no next reading for a glitch.
   void Resume(const Vector& estimate, const Matrix& error);
 
   // Moves from `time` on by `seconds`, under one control.
   void Predict(double time, double seconds, std::span<const double> control);
-  // A reading that is NaN is left out. One that is over five standard deviations from what was expected shows that the
-  // equations are worse than their noise says, so the covariance first grows until it is only two.
+  // A reading that is NaN is left out. So is one that is over five standard deviations from what was expected, as a
+  // glitch. If that sensor's next is too, the equations are worse than their noise says, so the covariance first grows
+  // until it is only two.
   void Correct(double time, std::span<const double> readings, std::span<const double> control);
 
   bool IsFinite() const { return state.allFinite() && covariance.allFinite(); }
@@ -46,7 +48,8 @@ class Estimator {
 
   Linearisation plant_;
   Vector wide_;
-  bool guessing_ = true;  // No reading has been taken in.
+  bool guessing_ = true;         // No reading has been taken in.
+  std::vector<bool> surprised_;  // For each sensor, by its last reading.
   Vector guess_;
   Vector point_;  // Where the plant was last evaluated.
   Vector sum_;

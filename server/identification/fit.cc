@@ -200,6 +200,8 @@ bool Fitter::Reweigh(const Residuals& residuals, Fit& fit) const {
   const double correlation = residuals.cost > 0 ? residuals.neighbours.sum() / residuals.cost : 0;
   fit.persistence = std::max(1.0, (std::numbers::pi / std::acos(std::clamp(correlation, 0.0, 1 - 1e-9))) - 1);
 
+  fit.estimate.persistence = fit.persistence;
+
   const Eigen::ArrayXd change = shares * spreads / fit.estimate.noise.array();
   fit.estimate.noise = shares * spreads;
   return change.maxCoeff() > 1.1 * change.minCoeff();

@@ -8,6 +8,7 @@
 
 #include "identification/covariance.h"
 #include "identification/dense.h"
+#include "identification/driven.h"
 #include "identification/kernels.h"
 #include "identification/unseen.h"
 
@@ -26,6 +27,13 @@ std::vector<int> Without(std::vector<int> indices, std::span<const int> unwanted
   return indices;
 }
 
+Vector GuessOf(const model::Plant& plant, const Options& options) {
+  Vector guess(plant.parameters.size());
+  for (int i = 0; i < guess.size(); ++i) guess[i] = plant.parameters[i].value;
+  for (const auto& [name, value] : options.values) guess[IndexOf(plant, name)] = value;
+  return guess;
+}
+
 class Identifier {
  public:
   Identifier(const model::Plant& plant, const Observations& observations, const Options& options, Shooter& shooter)
@@ -33,9 +41,7 @@ class Identifier {
         observations_(observations),
         options_(options),
         shooter_(shooter),
-        guess_(plant.parameters.size()) {
-    for (int i = 0; i < guess_.size(); ++i) guess_[i] = plant.parameters[i].value;
-    for (const auto& [name, value] : options.values) guess_[IndexOf(plant, name)] = value;
+        guess_(GuessOf(plant, options)) {
     for (const std::string& name : options.measured) measured_.push_back(IndexOf(plant, name));
     for (const std::string& name : options.fit) {
       const int index = IndexOf(plant, name);
@@ -247,7 +253,7 @@ absl::StatusOr<Identification> Identify(const model::Plant& plant, std::span<con
                                         const Options& options, symbolic::Compiler& compiler,
                                         const Observer& observer) {
   if (absl::Status status = Validate(options, plant); !status.ok()) return status;
-  const absl::StatusOr<Observations> observations = Observe(plant, trials);
+  absl::StatusOr<Observations> observations = Observe(plant, trials);
   if (!observations.ok()) return observations.status();
   const size_t needed = (observations->records.size() * plant.states.size()) + options.fit.size();
   if (const double samples = observations->Counts().sum(); samples <= static_cast<double>(needed)) {
@@ -260,6 +266,7 @@ absl::StatusOr<Identification> Identify(const model::Plant& plant, std::span<con
   auto program = CompileShooting(plant, observations->channels, compiler);
   if (!program.ok()) return program.status();
   Shooter shooter(*std::move(program), observer);
+  GuessDrivenStates(shooter, plant, GuessOf(plant, options), *observations);
   absl::StatusOr<Identification> result = Identifier(plant, *observations, options, shooter).Run();
   return shooter.cancelled() ? cancelled : result;
 }

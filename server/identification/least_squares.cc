@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "identification/dense.h"
+#include "identification/driven.h"
 
 namespace understudy::identification {
 namespace {
@@ -95,7 +96,12 @@ Minimum Minimise(Shooter& shooter, const Observations& observations, std::span<c
   const std::vector<int> parameters = ParametersOf(unknowns);
   const double exact =
       observations.Counts().dot((kExactShare * observations.Spreads().cwiseQuotient(estimate.noise)).cwiseAbs2());
-  Minimum minimum{shooter.Linearise(observations, estimate, parameters)};
+  const auto linearise = [&](const Estimate& at) {
+    Residuals found = shooter.Linearise(observations, at, parameters);
+    AddStartPrior(observations, at, found);
+    return found;
+  };
+  Minimum minimum{linearise(estimate)};
   Residuals& residuals = minimum.residuals;
   double radius = kLargestRadius;
   double ridge = kFirstRidge;
@@ -107,7 +113,7 @@ Minimum Minimise(Shooter& shooter, const Observations& observations, std::span<c
       minimum.converged = in_full <= negligible + (kStalledShare * residuals.cost);
       if (minimum.converged || radius < kSmallestRadius) break;
     }
-    Residuals tried = shooter.Linearise(observations, proposal.estimate, parameters);
+    Residuals tried = linearise(proposal.estimate);
     const double achieved = (residuals.cost - tried.cost) / proposal.promised;
     if (tried.cost < residuals.cost) {
       estimate = std::move(proposal.estimate);
@@ -122,6 +128,7 @@ Minimum Minimise(Shooter& shooter, const Observations& observations, std::span<c
     }
   }
   residuals.grams = {};
+  if (std::isfinite(residuals.cost)) residuals.cost = residuals.squares.sum();
   return minimum;
 }
 

@@ -93,7 +93,10 @@ absl::StatusOr<Record> ToRecord(const model::Plant& plant, const PlantTrial& tri
     }
     HoldOverGaps(record.controls, j, 0);
   }
-  for (int i = 0; i < plant.states.size(); ++i) HoldOverGaps(record.states, i, plant.states[i].initial.value());
+  for (int i = 0; i < plant.states.size(); ++i) {
+    const model::Signal& state = plant.states[i];
+    HoldOverGaps(record.states, i, state.starts_as < 0 ? state.initial.value() : record.states(0, state.starts_as));
+  }
   return record;
 }
 

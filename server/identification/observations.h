@@ -38,6 +38,8 @@ struct Observations {
   std::vector<Record> records;
   double interval = 0;         // The median time between rows.
   bool hidden_states = false;  // Whether some state is neither measured nor derived.
+  // For each state, one over the variance of a prior about its first guess; 0, or empty, for none.
+  Vector start_weights;
 
   Vector Spreads() const;
   Vector Counts() const;  // Of each channel's samples.

@@ -28,7 +28,8 @@ Estimate StartFromOpenings(Shooter& shooter, const Observations& observations, E
 std::optional<Split> HoldOut(const Observations& observations, double share) {
   if (share <= 0) return std::nullopt;
   Split split;
-  split.kept = split.held_out = {observations.channels, {}, observations.interval, observations.hidden_states};
+  split.kept = split.held_out = {
+      observations.channels, {}, observations.interval, observations.hidden_states, observations.start_weights};
   const std::vector<Record>& records = observations.records;
   const auto first_held = [&](int count) {
     return count - std::clamp(static_cast<int>((share * count) + 1e-9), 1, count - 1);

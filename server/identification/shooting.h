@@ -45,7 +45,8 @@ struct Estimate {
   Vector parameters;  // Every one of the plant's.
   std::vector<Segment> segments;
   Integration integration;
-  Vector noise;  // Of each channel.
+  Vector noise;            // Of each channel.
+  double persistence = 1;  // How many samples are worth one independent one, and so how much a prior weighs.
 };
 
 // If `cost` is not finite, nothing else is of use.

@@ -9,6 +9,7 @@
 #include "learning/commands.h"
 #include "learning/smoothing.h"
 #include "model/limits.h"
+#include "model/signals.h"
 #include "planning/guess.h"
 #include "symbolic/traverse.h"
 
@@ -107,15 +108,22 @@ Demonstration OnGrid(model::Task task, const PlantTrial& trial, std::span<const 
                               .states = Matrix(task.steps + 1, plant.states.size())};
   for (int i = 0; i < channels.size(); ++i) demonstration.measured.col(i) = gridder.Measured(channels[i]);
   for (int i = 0; i < plant.states.size(); ++i) {
-    demonstration.states.col(i) = trial.states.has(i)
-                                      ? gridder.State(i, plant.states[i])
-                                      : Vector::Constant(task.steps + 1, plant.states[i].initial.value());
+    const model::Signal& state = plant.states[i];
+    const double start = state.starts_as < 0 ? state.initial.value() : demonstration.states(0, state.starts_as);
+    demonstration.states.col(i) =
+        trial.states.has(i) ? gridder.State(i, state) : Vector::Constant(task.steps + 1, start);
   }
   demonstration.controls = planning::Guesser(task).Controls(planning::ProblemFrom(task, demonstration.states.row(0)),
                                                             planning::Attempt::kAsGiven);
+  const Vector initial = demonstration.controls.row(0);
+  Vector before = initial;
   for (int i = 0; i < plant.controls.size(); ++i) {
-    if (trial.controls.has(i)) demonstration.controls.col(i) = gridder.Control(i, plant.controls[i]);
+    if (!trial.controls.has(i)) continue;
+    demonstration.controls.col(i) = gridder.Control(i, plant.controls[i]);
+    before[i] = model::Slew(plant.controls[i], initial[i], trial.controls.values(0, i), task.duration / task.steps);
+    before[i] = std::clamp(before[i], plant.controls[i].min, plant.controls[i].max);
   }
+  if (before != initial) demonstration.control_before = before;
   return demonstration;
 }
 
@@ -182,6 +190,7 @@ planning::Problem Demonstration::AsProblem(const model::Task& task, const Vector
   problem.weights = weights;
   problem.duration = duration;
   problem.guess = controls;
+  problem.control_before = control_before;
   if (guided) problem.guide = states;
   return problem;
 }

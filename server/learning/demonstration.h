@@ -33,6 +33,8 @@ struct Demonstration {
   Matrix states;
   Matrix controls;
   Vector terms;  // Each cost term on that movement, before weighting.
+  // Set if a control with a max_rate could not have reached its first recorded command from the plant's `initial`.
+  Vector control_before;
 
   int steps() const { return static_cast<int>(controls.rows()); }
   // To be solved from this movement: from its commands and, if `guided`, about its states.

@@ -45,8 +45,11 @@ Intake::Checked Intake::Check(const v1::Tick& message, std::span<const double> g
   std::ranges::copy(applied.empty() ? given : applied, last_.begin());
   interval_ = period_;
   if (const Answer::Fault fault = Rejection(message); fault != Answer::NO_FAULT) return {fault, true};
-  if (times_) interval_ = std::min(message.time() - times_->last, kPeriodsToMove * period_);
-  times_ = {.first = times_ ? times_->first : message.time(), .last = message.time()};
+  if (times_) {
+    const auto steps = static_cast<double>(sequence_ - times_->sequence);
+    interval_ = std::min((message.time() - times_->last) / steps, kPeriodsToMove * period_);
+  }
+  times_ = {.first = times_ ? times_->first : message.time(), .last = message.time(), .sequence = sequence_};
   Checked checked;
   if (!message.sees_obstacles()) {
     own_.AddTo(obstacles_, message.time());

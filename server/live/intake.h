@@ -54,6 +54,7 @@ class Intake {
   struct Times {
     double first = 0;
     double last = 0;
+    uint64_t sequence = 0;  // Of the last.
   };
 
   v1::Answer::Fault Rejection(const v1::Tick& message);

@@ -83,12 +83,19 @@ void RateLimits::Lower(const Problem& lifted, Plan& plan) const {
   const Eigen::Index steps = plan.controls.rows();
   const Eigen::Index width = plan.states.cols();
   const Eigen::Index n = width - std::ssize(limited_);
-  Matrix gains(steps, plan.controls.cols() * n);
-  for (int i = 0; i < plan.controls.cols(); ++i) gains.middleCols(i * n, n) = plan.gains.middleCols(i * width, n);
-  for (int j = 0; j < limited_.size(); ++j) {
-    const int i = limited_[j];
-    plan.controls.col(i) = plan.states.col(n + j).tail(steps).cwiseMax(controls_[i].min).cwiseMin(controls_[i].max);
-    gains.middleCols(i * n, n) *= lifted.duration / static_cast<double>(steps);
+  const Eigen::Index m = plan.controls.cols();
+  Matrix gains(steps, m * n);
+  Matrix of_last = Matrix::Zero(width - n, n);  // How p depends on x.
+  for (int k = 0; k < steps; ++k) {
+    const auto whole = Matrix::Map(RowOf(plan.gains, k).data(), m, width);
+    auto gain = Matrix::Map(RowOf(gains, k).data(), m, n);
+    gain = whole.leftCols(n) + whole.rightCols(width - n).lazyProduct(of_last);
+    for (int j = 0; j < limited_.size(); ++j) {
+      const int i = limited_[j];
+      of_last.row(j) += lifted.duration / static_cast<double>(steps) * gain.row(i);
+      gain.row(i) = of_last.row(j);
+      plan.controls(k, i) = std::clamp(plan.states(k + 1, n + j), controls_[i].min, controls_[i].max);
+    }
   }
   plan.gains = std::move(gains);
   plan.states = Matrix(plan.states.leftCols(n));

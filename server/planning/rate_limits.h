@@ -24,7 +24,7 @@ class RateLimits {
 
   // A guess that moves too fast is slowed.
   Problem Lift(const Problem& problem);
-  // The gains lose their part on p, which is zero wherever the rate is not at its bound.
+  // A plan's feedback has no memory, so the gains on p become gains on x, as if x's error had always been the same.
   void Lower(const Problem& lifted, Plan& plan) const;
 
  private:

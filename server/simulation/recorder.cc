@@ -7,6 +7,8 @@
 #include <cmath>
 #include <utility>
 
+#include "symbolic/traverse.h"
+
 namespace understudy::simulation {
 namespace {
 
@@ -52,10 +54,12 @@ Recorder::Recorder(const model::Scene& scene, const std::vector<recording::Colum
   for (const model::Signal& control : plant.controls) columns.push_back({control.name, control.unit});
   for (const model::Formula& output : plant.outputs) columns.push_back({output.name});
   signals_ = columns.size();
+  symbolic::Exprs controls;
+  for (const model::Signal& control : plant.controls) controls.push_back(control.symbol);
   for (const model::Measurement& measurement : plant.measurements) {
     const auto column = std::ranges::find(columns, measurement.name, &recording::Column::name);
     column->unit = measurement.unit;
-    measured_.push_back(column - columns.begin());
+    measured_.emplace_back(column - columns.begin(), symbolic::DependsOn({&measurement.value, 1}, controls)[0]);
   }
   for (const model::Signal& control : plant.controls) columns.push_back({"asked." + control.name, control.unit});
   for (const char* name : {"assist.reason", "assist.clearance", "assist.certified"}) columns.push_back({name});
@@ -102,8 +106,10 @@ void Recorder::Add(const Row& row) {
   if (row.readings.empty()) return;
   for (size_t i = 0; i < signals_; ++i) recording_.columns[i].derived = i < states_ || i >= states_ + controls_;
   for (size_t i = 0; i < measured_.size(); ++i) {
-    recording_.columns[measured_[i]].values.back() = row.readings[i];
-    recording_.columns[measured_[i]].derived = false;
+    const auto [index, uses_control] = measured_[i];
+    recording_.columns[index].values.back() = row.readings[i];
+    // A reading was taken under the last row's control, and would be fitted to this one's.
+    recording_.columns[index].derived = uses_control;
   }
 }
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "model/scene.h"
@@ -65,8 +66,8 @@ class Recorder {
   size_t further_;
   int dimensions_;
   Probe outputs_;
-  size_t signals_ = 0;            // How many columns hold states, controls and outputs.
-  std::vector<size_t> measured_;  // The column of each measurement.
+  size_t signals_ = 0;                             // How many columns hold states, controls and outputs.
+  std::vector<std::pair<size_t, bool>> measured_;  // Each measurement's column, and whether it uses a control.
   size_t fixed_columns_ = 0;
   size_t obstacles_ = 0;  // That have columns.
   recording::Recording recording_;

@@ -340,7 +340,7 @@ def test_a_plan_runs_from_its_start_to_rest(shared_server, parking, scene, budge
         assert phases == sorted(phases)
         assert phases[0] == Answer.MOVING
         plan = api.ControlStub(shared_server.channel).DownloadPlan(api.PlanChoice(job=parking))
-        assert x == pytest.approx(plan.table.states[-1], abs=0.15)
+        assert x == pytest.approx(plan.table.states[-1], abs=0.005)
         assert x < 0.7
 
 

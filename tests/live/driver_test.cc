@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <new>
+#include <tuple>
 
 #include "assist/allocations.h"
 #include "assist/methods.h"
@@ -77,8 +78,9 @@ TEST(Driver, ATickNeitherAllocatesNorLocks) {
   int64_t before = 0;
   if (__has_feature(address_sanitizer)) GTEST_SKIP();
   symbolic::Compiler compiler;
-  const model::Scene scene = *model::ReadScene(Builtin(model::BuiltinScenes(), "lander-gap.yaml"),
-                                               Builtin(model::BuiltinPlants(), "lander.yaml"));
+  Source plant = Builtin(model::BuiltinPlants(), "lander.yaml");
+  plant.text += "measurements: [{name: x, noise: 0.01}, {name: y, noise: 0.01}, {name: theta, noise: 0.01}]\n";
+  const model::Scene scene = *model::ReadScene(Builtin(model::BuiltinScenes(), "lander-gap.yaml"), plant);
   const auto world = *simulation::World::Create(scene, compiler);
   const auto safeguard = *assist::Safeguard::Create(world, 0.64, compiler);
   std::string folder = std::filesystem::temp_directory_path() / "understudy-XXXXXX";
@@ -90,9 +92,14 @@ TEST(Driver, ATickNeitherAllocatesNorLocks) {
   name.set_name("flight");
 
   using enum assist::Method;
-  for (const auto& [method, policy] : {std::pair(kFilter, false), {kNone, false}, {kMda, false}, {kFilter, true}}) {
+  for (const auto& [method, policy, measured] : {std::tuple(kFilter, false, false),
+                                                 {kNone, false, false},
+                                                 {kMda, false, false},
+                                                 {kFilter, true, false},
+                                                 {kFilter, false, true}}) {
     Driver::Parts parts{.own_obstacles = OwnObstacles(scene), .filter = std::make_unique<assist::Filter>(safeguard)};
-    parts.senses = *Senses::Create(scene, {}, {});
+    parts.senses = *Senses::Create(scene, {measured, nullptr, safeguard->time_scale, assist::kMaxFallbackRows}, {});
+    if (measured) *parts.opened.mutable_measurements() = wire::Columns(scene.plant.measurements);
     *parts.opened.mutable_states() = wire::Columns(scene.plant.states);
     *parts.opened.mutable_controls() = wire::Columns(scene.plant.controls);
     parts.opened.set_rate(scene.rate);
@@ -105,7 +112,8 @@ TEST(Driver, ATickNeitherAllocatesNorLocks) {
     Driver driver(std::move(parts), metrics);
 
     for (int number = 0; number < 300; ++number) {
-      const v1::Tick tick = TickNumber(number);
+      v1::Tick tick = TickNumber(number);
+      if (measured) tick.mutable_state()->Truncate(3);
       locks = 0;
       before = testing::Allocations();
       if (number % 50 == 21) {

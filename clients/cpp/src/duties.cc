@@ -12,16 +12,22 @@ namespace {
 constexpr double kBriefGap = 0.5;
 constexpr double kIdleRestTime = 1;
 
+// 0 unless both are finite.
+double Between(double earlier, double later) { return std::isfinite(later - earlier) ? later - earlier : 0; }
+
 }  // namespace
 
 Duties::Duties(const v1::StreamOpened& opened, std::optional<double> first_delay)
     : states_(opened.states().size()),
+      measurements_(opened.measurements().size()),
       period_(1 / opened.rate()),
       idle_control_(opened.idle_control().begin(), opened.idle_control().end()),
-      first_delay_(first_delay) {
+      first_delay_(first_delay),
+      applied_(idle_control_) {
   for (const v1::Column& control : opened.controls()) {
     limits_.min.push_back(control.has_min() ? control.min() : -HUGE_VAL);
     limits_.max.push_back(control.has_max() ? control.max() : HUGE_VAL);
+    limits_.rate.push_back(control.has_max_rate() ? control.max_rate() : HUGE_VAL);
   }
   TakeIdleControl();
 }
@@ -52,7 +58,7 @@ void Duties::Arm() {
 
 void Duties::EndEpisode() {
   first_wanted_ = sequence_ + 1;
-  latest_time_ = now_ = armed_at_ = kNever;
+  latest_time_ = now_ = armed_at_ = applied_at_ = estimated_at_ = kNever;
   stopped_at_.reset();
   if (arming_ == Arming::kHolding) {
     in_hand_.set_time(kNever);
@@ -80,7 +86,11 @@ uint64_t Duties::Begin(double time) {
 bool Duties::IsUsable(const v1::Answer& answer, double age) const {
   return arming_ != Arming::kHolding && answer.sequence() >= first_wanted_ && answer.sequence() <= sequence_ &&
          std::isfinite(age) && age <= answer.expires() && std::isfinite(answer.rest_time()) &&
-         IsFinite(answer.control(), idle_control_.size()) && IsSound(answer.fallback(), states_, idle_control_.size());
+         IsFinite(answer.control(), idle_control_.size()) &&
+         IsSound(answer.fallback(), states_, idle_control_.size()) &&
+         (measurements_ == 0 ||
+          (HasObserver(answer.fallback(), measurements_) && IsFinite(answer.estimate(), states_) &&
+           IsFinite(answer.covariance(), states_ * states_)));
 }
 
 void Duties::Take(v1::Answer& answer, double waited) {
@@ -89,6 +99,9 @@ void Duties::Take(v1::Answer& answer, double waited) {
   if (!IsUsable(answer, now_ + waited - answer.time())) return;
   in_hand_.Swap(&answer);
   fresh_ = true;
+  estimate_.state.assign(in_hand_.estimate().begin(), in_hand_.estimate().end());
+  estimate_.covariance.assign(in_hand_.covariance().begin(), in_hand_.covariance().end());
+  estimated_at_ = in_hand_.time();
   first_wanted_ = in_hand_.sequence() + 1;
   if (arming_ == Arming::kStopping && !stopped_at_) stopped_at_ = in_hand_.time() + in_hand_.rest_time();
 }
@@ -104,15 +117,30 @@ void Duties::Finish(const std::vector<double>& state, double waited, Decision& d
     decision.source = in_hand_.sequence() == sequence_ ? Decision::Source::kAnswer : Decision::Source::kEarlierAnswer;
     decision.answer = &in_hand_;
   } else {
-    Evaluate(in_hand_.fallback(), limits_, age + kTimeRounding, state, decision.control);
+    Evaluate(in_hand_.fallback(), limits_, age + kTimeRounding, StateFrom(state, age - waited), decision.control);
     decision.source = Decision::Source::kFallback;
     decision.answer = nullptr;
     if (age >= std::max(in_hand_.rest_time(), kBriefGap) && now_ - armed_at_ >= kBriefGap) arming_ = Arming::kHolding;
   }
   if (arming_ == Arming::kStopping && stopped_at_ && now_ >= *stopped_at_) arming_ = Arming::kHolding;
+  Slew(limits_, applied_, Between(applied_at_, now_), period_, decision.control);
+  applied_ = decision.control;
+  applied_at_ = now_;
   decision.arming = arming_;
   decision.fault = fault_;
   decision.waited = waited;
+}
+
+const std::vector<double>& Duties::StateFrom(const std::vector<double>& sensed, double age) {
+  // The idle control has no observer, and no feedback either.
+  if (measurements_ == 0 || !in_hand_.fallback().has_observer()) return sensed;
+  estimate_.Step(in_hand_.fallback(), age - kTimeRounding, Between(estimated_at_, now_), applied_, sensed);
+  estimated_at_ = now_;
+  return estimate_.state;
+}
+
+void Duties::NoteApplied(const std::vector<double>& control) {
+  if (IsFinite(control, applied_.size())) applied_ = control;
 }
 
 double Duties::LinkDelay() const {

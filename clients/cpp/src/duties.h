@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "understudy/estimate.h"
 #include "understudy/feedback.h"
 #include "understudy/stream.h"
 
@@ -27,6 +28,8 @@ class Duties {
   // May swap the answer's contents for others.
   void Take(v1::Answer& answer, double waited);
   void Finish(const std::vector<double>& state, double waited, Decision& decision);
+  // If the robot applied something else than the decision.
+  void NoteApplied(const std::vector<double>& control);
 
   Arming arming() const { return arming_; }
   double LinkDelay() const;
@@ -36,8 +39,11 @@ class Duties {
 
   void TakeIdleControl();
   bool IsUsable(const v1::Answer& answer, double age) const;
+  // What the fallback steers by.
+  const std::vector<double>& StateFrom(const std::vector<double>& sensed, double age);
 
   size_t states_;
+  size_t measurements_;
   double period_;
   Limits limits_;
   std::vector<double> idle_control_;
@@ -47,6 +53,10 @@ class Duties {
   uint64_t first_wanted_ = 1;  // Answers to earlier ticks are superseded, or from before a stop or this episode.
   double latest_time_ = kNever;
   double now_ = kNever;
+  std::vector<double> applied_;  // In the last step,
+  double applied_at_ = kNever;   // and its time.
+  Estimate estimate_;
+  double estimated_at_ = kNever;
 
   Arming arming_ = Arming::kArmed;
   double armed_at_ = kNever;

@@ -23,9 +23,16 @@ inline Clock::duration Duration(double seconds) {
 }
 
 // Whether there are `count` of them, and all are finite.
-inline bool IsFinite(const google::protobuf::RepeatedField<double>& values, size_t count) {
+template <class Numbers>
+bool IsFinite(const Numbers& values, size_t count) {
   return static_cast<size_t>(values.size()) == count &&
          std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); });
+}
+
+// The difference between -pi and pi if `index` is among `periodic`, and otherwise as it is.
+inline double Wrapped(double difference, const google::protobuf::RepeatedField<int32_t>& periodic, size_t index) {
+  const bool wraps = std::count(periodic.begin(), periodic.end(), static_cast<int32_t>(index)) > 0;
+  return wraps ? std::remainder(difference, 2 * M_PI) : difference;
 }
 
 inline void Set(google::protobuf::RepeatedField<double>* field, const std::vector<double>& values) {

@@ -71,12 +71,14 @@ class Stream::State {
     decision_.connected = connected_;
     Set(applied_.mutable_control(), decision_.control);
     applied_.set_source(decision_.answer != nullptr ? v1::Applied::ANSWER : v1::Applied::FALLBACK);
+    applied_.set_lag(decision_.waited + timing_.robot_delay);
     return decision_;
   }
 
   void ReportApplied(const std::vector<double>& control) {
     if (control != decision_.control) applied_.set_source(v1::Applied::PROGRAM);
     Set(applied_.mutable_control(), control);
+    duties_->NoteApplied(control);
   }
 
   v1::EpisodeEnded EndEpisode(const std::string& outcome, double time, const std::vector<double>& state) {

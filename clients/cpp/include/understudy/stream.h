@@ -81,6 +81,7 @@ class Stream {
   const v1::StreamOpened& opened() const;
 
   // Never throws and, unless in lock-step, returns by the deadline. `time` is when the state was measured, in seconds.
+  // If opened().measurements() has any, `state` holds those instead, and the answer has the estimate.
   // An empty input means none. The result is valid until the next step.
   const Decision& Step(double time, const std::vector<double>& state, const std::vector<double>& input);
   // These obstacles, even if there are none, replace the scene's own.
