@@ -103,7 +103,7 @@ void Estimator::TakeIn(int index, double reading) {
   surprised_[index] = !guessing_ && doubt > 0 && std::abs(surprise) > kImplausible * std::sqrt(doubt + noise);
   if (surprised_[index]) {
     if (!again) return;
-    Widen(std::sqrt((std::pow(surprise / kPlausible, 2) - noise) / doubt));
+    Widen(std::sqrt((std::pow(surprise / kPlausible, 2) - noise) / doubt), doubt);
     across_.noalias() = covariance.lazyProduct(slope);
   }
   gain_ = across_ / (slope.dot(across_) + noise);
@@ -114,9 +114,13 @@ void Estimator::TakeIn(int index, double reading) {
   covariance = (work_ + work_.transpose()) / 2;
 }
 
-// No state becomes less certain than it was before any reading, which those that no sensor sees otherwise would.
-void Estimator::Widen(double factor) {
-  for (int i = 0; i < state.size(); ++i) sum_[i] = std::clamp(wide_[i] / Spread(i), 1.0, factor);
+// A state becomes less certain than it was before any reading only as far as it is correlated with this one. Otherwise
+// one that no sensor sees would grow without bound.
+void Estimator::Widen(double factor, double doubt) {
+  for (int i = 0; i < state.size(); ++i) {
+    const double widest = std::max(wide_[i], factor * std::abs(across_[i]) / std::sqrt(doubt));
+    sum_[i] = std::clamp(widest / Spread(i), 1.0, factor);
+  }
   covariance.array() *= sum_.lazyProduct(sum_.transpose()).array();
 }
 

@@ -9,6 +9,7 @@
 // both to fourth order. Readings are taken in one by one, in Joseph's form.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -35,6 +36,8 @@ class Estimator {
   void Correct(double time, std::span<const double> readings, std::span<const double> control);
 
   bool IsFinite() const { return state.allFinite() && covariance.allFinite(); }
+  // Whether any sensor's last reading was that far off.
+  bool IsSurprised() const { return std::ranges::count(surprised_, true) > 0; }
   double Spread(int index) const { return std::sqrt(covariance(index, index)); }
   Linearisation& plant() { return plant_; }
 
@@ -44,7 +47,7 @@ class Estimator {
  private:
   void Step(double time, double seconds, std::span<const double> control);
   void TakeIn(int index, double reading);
-  void Widen(double factor);
+  void Widen(double factor, double doubt);
 
   Linearisation plant_;
   Vector wide_;

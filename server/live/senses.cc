@@ -117,7 +117,8 @@ bool Senses::Allow(simulation::Tick& tick) {
                                   tick.delay + time_scale_);
   if (!std::isfinite(tick.allowance)) return false;
   const double before = std::exchange(last_allowance_, tick.allowance);
-  if (tick.allowance <= margin_ || tick.allowance >= kSettled * before) settled_by_ = tick.time;
+  const bool steady = tick.allowance <= margin_ || tick.allowance >= kSettled * before;
+  if (steady && !estimator_->IsSurprised()) settled_by_ = tick.time;
   return tick.time >= settled_by_;
 }
 
@@ -129,6 +130,7 @@ void Senses::Unwind() {
 }
 
 bool Senses::AtStart() const {
+  if (estimator_ && estimator_->IsSurprised()) return false;
   for (int i = 0; estimator_ && i < start_tolerance_.size(); ++i) {
     if (std::abs(record_[i] - start_[i]) + estimator_->Spread(i) > start_tolerance_[i]) return false;
   }

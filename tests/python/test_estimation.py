@@ -110,6 +110,14 @@ def test_a_lander_without_speeds_stays_safe_and_hovers_once_the_server_is_lost(c
             link.end_episode()
 
 
+def test_nothing_is_judged_until_the_speed_is_known(client):
+    """As when a robot reconnects in flight."""
+    with client.assist("lander-open", plant=measured(client, "lander", 0.01, "x", "y", "theta"), lockstep=True) as link:
+        decisions = [link.step(tick / 50, [8 - 12 * tick / 50, 6, 0], link.opened.idle_control) for tick in range(26)]
+    first = next(decision for decision in decisions if decision.fault != "estimating")
+    assert first is not decisions[0] and first.answer.estimate[3] == pytest.approx(-12, abs=0.3)
+
+
 WALL = "{name: wall, rate: 100, limits: {wall: 1 - x}, margin: 0.02}"
 
 

@@ -68,7 +68,7 @@ class Estimate:
     def _correct(self, sensor: int, slopes: Array, surprise: np.float64) -> None:
         across, noise, again = self.covariance @ slopes, self._noise[sensor], self._surprised[sensor]
         doubt, widen = slopes @ across, 1.0
-        self._surprised[sensor] = doubt > 0 and abs(surprise) > _IMPLAUSIBLE * math.sqrt(doubt + noise)
+        self._surprised[sensor] = bool(doubt > 0 and abs(surprise) > _IMPLAUSIBLE * math.sqrt(doubt + noise))
         if self._surprised[sensor]:
             if not again:
                 return
