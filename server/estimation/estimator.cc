@@ -121,7 +121,7 @@ void Estimator::Widen(double factor, double doubt) {
     const double widest = std::max(wide_[i], factor * std::abs(across_[i]) / std::sqrt(doubt));
     sum_[i] = std::clamp(widest / Spread(i), 1.0, factor);
   }
-  covariance.array() *= sum_.lazyProduct(sum_.transpose()).array();
+  covariance = sum_.asDiagonal() * covariance * sum_.asDiagonal();
 }
 
 }  // namespace understudy::estimation

@@ -87,7 +87,8 @@ Linearisation::Linearisation(std::shared_ptr<const symbolic::Program> program, c
       constants_(program_->ConstantsInEveryLane(ParameterValuesOf(plant))),
       input_(program_->ArrayFor(kAll, 0)),
       output_(program_->ArrayFor(kAll, 1)),
-      square_(rates.size(), rates.size()) {}
+      square_(rates.size(), rates.size()),
+      fourth_(rates.size(), rates.size()) {}
 
 void Linearisation::Load(double time, std::span<const double> state, std::span<const double> control) {
   size_t slot = 0;
@@ -119,7 +120,9 @@ void Linearisation::At(double time, std::span<const double> state, std::span<con
 double Linearisation::AccurateStep() {
   const auto a = slopes.topLeftCorner(rates.size(), rates.size());
   square_.noalias() = a.lazyProduct(a);
-  return kRadiansInStep / std::sqrt(std::sqrt(square_.lazyProduct(square_).norm()));
+  // Stored first, since Eigen's reductions read past the end of a lazy product of row-major matrices.
+  fourth_.noalias() = square_.lazyProduct(square_);
+  return kRadiansInStep / std::sqrt(std::sqrt(fourth_.norm()));
 }
 
 }  // namespace understudy::estimation

@@ -44,6 +44,7 @@ class Linearisation {
   symbolic::LaneArray input_;
   symbolic::LaneArray output_;
   Matrix square_;
+  Matrix fourth_;
 };
 
 // What Equations::ParameterValues gives for a plant with its own parameters, in a task without costs.

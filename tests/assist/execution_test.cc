@@ -58,9 +58,14 @@ struct Robot {
     size_t r = 0;
     for (int tick = 0; tick * period < seconds; ++tick) {
       while (r + 1 < table.times.size() && table.times[r + 1] <= tick * period) ++r;
+      const size_t next = std::min(r + 1, table.times.size() - 1);
+      const double share = next == r ? 0 : (tick * period - table.times[r]) / (table.times[next] - table.times[r]);
       for (size_t i = 0; i < m; ++i) {
         u[i] = table.controls[(r * m) + i];
-        for (size_t j = 0; j < 2; ++j) u[i] += table.gains[((r * m + i) * 2) + j] * (x[j] - table.states[(r * 2) + j]);
+        for (size_t j = 0; j < 2; ++j) {
+          const double reference = std::lerp(table.states[(r * 2) + j], table.states[(next * 2) + j], share);
+          u[i] += table.gains[((r * m + i) * 2) + j] * (x[j] - reference);
+        }
         u[i] = std::clamp(u[i], plan.control_min[i], plan.control_max[i]);
       }
       Run(u, period);

@@ -129,6 +129,7 @@ def test_the_filter_keeps_further_away_the_worse_the_sensor_is(client):
             for tick in range(600):
                 state = transition @ state + response * stream.step(tick / 100, state[:1], [8]).control[0]
                 furthest = max(furthest, state[0])
+        assert 0.5 < furthest < 1
         return 1 - furthest
 
     # A Kalman filter with the worse sensor has an error of about 0.03 m.
