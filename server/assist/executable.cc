@@ -36,7 +36,8 @@ constexpr double kTightestTolerance = 1e-7;
 constexpr double kStartTolerance = 0.02;
 constexpr double kWidestStart = 0.5;
 constexpr double kContradiction = 0.15;
-constexpr double kSettled = 0.01;  // How far the follow-through may end from a true rest.
+constexpr double kThinning = 0.05;  // How much further than under the table a run may stray under the fallback.
+constexpr double kSettled = 0.01;   // How far the follow-through may end from a true rest.
 
 constexpr int kWaitingTicks = 1000;
 constexpr double kDeviationsAtStart = 3;  // Of an estimate, within the start's tolerance.
@@ -220,9 +221,10 @@ class ExecutionPlanner {
   bool Passes(const FeedbackTable* fallback, double period) {
     const Verdict verdict = Check(fallback, period);
     if (!verdict.fault.empty()) return false;
+    const double allowed = fallback == nullptr ? kContradiction : kThinning;
     for (int i = 0; i < model_.n(); ++i) {
       // Merely staying within the limits is not following the plan.
-      if (verdict.deviation[i] > verdict_.deviation[i] + (kContradiction * scales_.states[i])) return false;
+      if (verdict.deviation[i] > verdict_.deviation[i] + (allowed * scales_.states[i])) return false;
     }
     for (int i = 0; i < model_.n(); ++i) {
       result_.least[i] = std::min(result_.least[i], verdict.least[i]);

@@ -155,9 +155,10 @@ class Simulation {
     run.commanded = control_;
     if (run.delayed) control_.swap(run.pending);
     model_.control.Set(0, 0, lane, control_);
-    const size_t row = RowAt(table, time);
+    const size_t row = RowAt(trial_.table, time);
     for (size_t i = 0; i < state_.size(); ++i) {
-      verdict_.deviation[i] = std::max(verdict_.deviation[i], std::abs(seen_[i] - Reference(table, row, time, i)));
+      verdict_.deviation[i] =
+          std::max(verdict_.deviation[i], std::abs(seen_[i] - Reference(trial_.table, row, time, i)));
     }
   }
 

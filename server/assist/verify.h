@@ -32,7 +32,7 @@ struct Verdict {
   // For each state, over all runs.
   std::vector<double> least;
   std::vector<double> most;
-  std::vector<double> deviation;  // From the table, as the robot sees it.
+  std::vector<double> deviation;  // From the table, even under the fallback, as the robot sees it.
 };
 
 // `plan` gives the control limits and the tolerance of the start. A plant is at rest once, late in the hold after the
