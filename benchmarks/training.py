@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Times the training of policies against PyTorch's, each on one thread, and fails if it is not twice as fast.
 
-Both learn the same synthetic flights with the same network and optimiser. Each is timed until it first reaches the
-same validation loss: the worse of the two best. UNDERSTUDY_TORCH_PYTHON names a Python that has torch and NumPy;
-without one, only our side is timed. Run `scripts/build training_run` first.
+Both learn the same synthetic flights with the same network and optimiser. Each one's CPU time is taken until it first
+reaches the same validation loss: the worse of the two best. UNDERSTUDY_TORCH_PYTHON names a Python that has torch and
+NumPy; without one, only our side is timed. Run `scripts/build training_run` first.
 """
 
 import os
@@ -23,7 +23,7 @@ CASES = [(50, [32, 32], 128, 40), (500, [32, 32], 128, 8), (50, [256, 256], 128,
 
 def demonstrations(lab: Lab, episodes: int) -> tuple[Array, int]:
     """Samples, and how many of them are for training: those of the first four fifths of the episodes."""
-    how = ["--pilot", "noisy", "--episodes", str(episodes), "--record", "flights", "--replace", "--out", "flights.csv"]
+    how = ["--pilot", "competent", "--episodes", str(episodes), "--record", "flights", "--replace", "--out", "flights.csv"]
     lab.must("trials", "lander-moving", *how)
     rows = pd.read_csv(lab.server.folder / "flights.csv").dropna(subset=CONTROLS)
     offsets = rows[["obstacle.0.x", "obstacle.0.y"]].to_numpy() - rows[["x", "y"]].to_numpy()

@@ -1,15 +1,15 @@
-// Trains a network on samples from a file, and prints the seconds so far and the validation loss after each epoch.
+// Trains a network on samples from a file, and prints the CPU seconds so far and the validation loss after each epoch.
 //
 //   training_run FILE INPUTS OUTPUTS TRAINING_SAMPLES BATCH EPOCHS WIDTH...
 //
 // The file holds doubles: each sample's inputs and outputs. Those after the training samples are for validation.
 #include <fmt/format.h>
 
+#include <ctime>
 #include <fstream>
 #include <string>
 #include <vector>
 
-#include "base/stopwatch.h"
 #include "cloning/training.h"
 
 int main(int count, char** arguments) {
@@ -27,11 +27,11 @@ int main(int count, char** arguments) {
         .Add(std::span(row).first(inputs), std::span(row).subspan(inputs));
   }
 
-  const understudy::Stopwatch stopwatch;
+  const std::clock_t began = std::clock();
   cloning::Network network = cloning::NewNetwork(training, std::span(numbers).subspan(5), 0);
   const cloning::TrainingOptions options{.epochs = numbers[4], .patience = numbers[4], .batch = numbers[3]};
   cloning::Train(network, training, validation, options, [&](const cloning::Losses& losses) {
-    fmt::print("{} {}\n", stopwatch.Seconds(), losses.validation);
+    fmt::print("{} {}\n", static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC, losses.validation);
     return true;
   });
 }

@@ -12,7 +12,7 @@ import torch
 
 
 def train(samples: np.ndarray, inputs: int, count: int, batch: int, epochs: int, hidden: list[int]) -> list[str]:
-    began = time.perf_counter()
+    began = time.process_time()
     deviation = samples[:count].std(axis=0)
     scaled = (samples - samples[:count].mean(axis=0)) / np.where(deviation > 1e-9, deviation, np.inf)
     training, validation = torch.from_numpy(scaled).float().split([count, len(samples) - count])
@@ -40,7 +40,7 @@ def train(samples: np.ndarray, inputs: int, count: int, batch: int, epochs: int,
             with torch.no_grad():
                 torch._foreach_lerp_(average, weights, 1 / min(max(steps / 4, 1), 200))
         reached = loss(average, validation).item()
-        lines.append(f"{time.perf_counter() - began} {reached}")
+        lines.append(f"{time.process_time() - began} {reached}")
     return lines
 
 

@@ -26,11 +26,10 @@ report::Verdict JudgeClone(const v1::CloneResult& result, const v1::Policy& poli
       "Learnt from {} ticks: {} episodes for training and {} for validation; {} left out.", result.samples(),
       result.training_episodes(), result.validation_episodes(), result.skipped_episodes()));
   if (result.attempts() > 1) {
-    verdict.summary.push_back(
-        fmt::format("Of {} clones, the one that flew best under the filter was kept.", result.attempts()));
+    verdict.summary.push_back(fmt::format("{} clones were trained in turn, and the best was kept.", result.attempts()));
   }
   if (policy.options().supervised()) {
-    verdict.summary.push_back(fmt::format("The filter supervised {} rounds, and the policy of round {} was kept.",
+    verdict.summary.push_back(fmt::format("Supervision ended after round {}, and the policy of round {} was kept.",
                                           result.rounds_size() - 1, result.kept_round()));
   }
   verdict.summary.push_back(fmt::format("The loss was {:.3g} in training and {:.3g} in validation.",
@@ -83,15 +82,17 @@ report::Table RoundsTable(const v1::CloneResult& result) {
 
 report::Figure PathsFigure(const v1::CloneResult& result, int dimensions) {
   report::Figure figure{"paths",
-                        "Some of the demonstrations, and the policy's first episodes with and without the filter."};
+                        "Some of the demonstrations, and the policy's first episodes with and without the filter. The "
+                        "obstacles are those of each panel's first episode."};
   for (const auto& [flight, title] : {std::pair("demonstration", "Demonstrations"),
                                       {"assisted", "The policy under the filter"},
                                       {"alone", "The policy alone"}}) {
     report::DrawnEpisodes drawn{.dimensions = dimensions, .margin = result.margin()};
     for (const v1::Column& column : result.path_columns()) drawn.columns.push_back({column.name(), column.unit()});
     for (const v1::CloneResult::Path& path : result.paths()) {
-      if (path.flight() == flight)
-        drawn.paths.push_back({path.outcome(), Stored(path.rows()), Stored(path.obstacles())});
+      if (path.flight() != flight) continue;
+      drawn.paths.push_back(
+          {path.outcome(), Stored(path.rows()), drawn.paths.empty() ? Stored(path.obstacles()) : Matrix()});
     }
     if (drawn.paths.empty()) continue;
     figure.panels.push_back(report::DrawEpisodes(drawn).front().panels.front());

@@ -5,8 +5,11 @@ import re
 import subprocess
 
 import pytest
-from harness import BIN, ROOT
+from calls import refused, run
+from harness import BIN, ROOT, api
+from test_access import User, logged
 from test_cli import Cli
+from test_study_data import robot_study
 
 
 @pytest.fixture(scope="module")
@@ -94,6 +97,36 @@ def test_a_scene_without_a_goal_or_a_body_is_cloned_from_episodes_that_lasted(cl
 def test_what_cannot_be_cloned_is_refused_and_stores_nothing(cli, name, options, message):
     assert message in clone(cli, name, *options, status=1)["error"]
     assert name not in [policy["name"] for policy in cli.json("policies", "list")["policies"]]
+
+
+def cloning(name, scene, *recordings):
+    inputs = api.RecordingSet(inputs=[api.RecordingChoice(name=recording) for recording in recordings])
+    options = api.CloneOptions(plain=True, all_episodes=True, episodes=0)
+    return api.JobRequest(clone=api.CloneRequest(scene={"name": scene}, recordings=inputs, name=name, options=options))
+
+
+def test_only_its_owner_revises_or_deletes_a_policy_and_an_export_is_logged(cli):
+    ada, bob = User(cli.server), User(cli.server)
+    run(ada, cloning("adas", "lander-gap", "novices"))
+    with refused("PERMISSION_DENIED", "NOT_OWNER"):
+        bob.jobs.StartJob(cloning("adas", "lander-gap", "novices"))
+    with refused("PERMISSION_DENIED", "NOT_OWNER"):
+        api.PoliciesStub(bob.channel).DeletePolicy(api.PolicyChoice(name="adas"))
+    api.PoliciesStub(bob.channel).ExportPolicy(api.PolicyChoice(name="adas"))
+    assert logged(cli.server, bob) == ["export policy adas@1"]
+
+
+def test_a_withdrawal_lists_the_policies_made_from_that_participant(shared_server):
+    study, robot = robot_study(shared_server)
+    people, jobs = [study.enrol(), study.enrol()], []
+    for person in people:
+        person.go_through(robot)
+        recordings = [trial.recording for trial in study.trials(participant=person.code)]
+        jobs.append(run(shared_server, cloning("dasher", "dash", *recordings)).job.id)
+    assert [(each.kind, each.name, each.job, each.erased) for each in study.withdraw(people[1]).products] == [
+        ("policy", "dasher@2", jobs[1], False),
+        ("result", "clone", jobs[1], True),
+    ]
 
 
 def test_one_command_reruns_the_papers_study(cli):
