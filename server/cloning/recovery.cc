@@ -85,10 +85,25 @@ void Recovery::StepBack() {
   gain_.setZero();
 }
 
+// To be ahead or behind on the way to a goal is no error. Correcting that would draw the policy to wherever a pilot
+// lingered, and hold it there.
+void Recovery::FindWay(const Demonstration& episode, int tick) {
+  way_.setZero(step_.rows());
+  if (!world_.scene().goal) return;
+  const int before = std::max(tick - horizon_, 0);
+  const int after = std::min(tick + horizon_, static_cast<int>(episode.controls.rows()) - 1);
+  for (const int state : world_.family().pose) {
+    if (spread_[state] > 0)
+      way_[state] = (episode.states(after, state) - episode.states(before, state)) / sizes_[state];
+  }
+  way_.normalize();
+}
+
 // The two are opposite, so their corrections cancel, and add no noise to what the pilot did.
 void Recovery::AddNear(simulation::Tick tick, std::span<const double> control, double weight, Samples& samples) {
   const Vector error = spread_.unaryExpr([&](double spread) { return spread * normal_(); });
-  const Vector correction = gain_.lazyProduct(error).cwiseProduct(sizes_.tail(gain_.rows()));
+  const Vector correction =
+      gain_.lazyProduct((error - way_ * way_.dot(error)).eval()).cwiseProduct(sizes_.tail(gain_.rows()));
   const Vector own = Vector::Map(tick.state.data(), error.size());
   for (const double sign : {-1, 1}) {
     const Vector state = own + sign * error.cwiseProduct(sizes_.head(error.size()));
@@ -109,7 +124,9 @@ void Recovery::Add(const Demonstration& episode, const std::function<Use(int tic
     const Use use = use_of(k);
     if (use.samples == nullptr) continue;
     use.samples->Add(eye_.Look(tick), control, use.own);
-    if (use.near > 0) AddNear(tick, control, use.near, *use.samples);
+    if (use.near == 0) continue;
+    FindWay(episode, k);
+    AddNear(tick, control, use.near, *use.samples);
   }
 }
 

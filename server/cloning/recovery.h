@@ -38,9 +38,10 @@ class Recovery {
   Samples NoSamples() const { return {eye_.size(), static_cast<size_t>(world_.rest_control().size())}; }
 
  private:
-  // These three work in units of `sizes_`.
+  // These four work in units of `sizes_`.
   void Linearise(const simulation::Tick& tick, std::span<const double> control);
   void StepBack();
+  void FindWay(const Demonstration& episode, int tick);
   void AddNear(simulation::Tick tick, std::span<const double> control, double weight, Samples& samples);
 
   const simulation::World& world_;
@@ -53,6 +54,7 @@ class Recovery {
   Matrix step_;  // [A B].
   Matrix value_;
   Matrix gain_;
+  Vector way_;  // The direction in which the pose is going, or zero.
 };
 
 }  // namespace understudy::cloning
