@@ -1,6 +1,7 @@
 #include "urdf/import.h"
 
 #include <absl/strings/str_replace.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
