@@ -14,25 +14,27 @@ from pathlib import Path
 from postgres import Postgres
 from service import BIN, Figure, example, report, serving, small_jobs
 
-JOBS = 40
+SWING = example("cartpole-swingup", 32)
+ON_SHORT_TRACK = SWING.replace("starts:", "constraints: {left: x + 0.25, right: 0.25 - x}\nstarts:")
+# Each with its count of jobs. The results are of about the same size, but the first takes far longer to solve.
+LOADS = {"swing-ups on a short track": (ON_SHORT_TRACK, 16), "free swing-ups": (SWING, 200)}
 
 
 def second_worker(folder: Path, database: str) -> Iterator[Figure]:
     """The server, PostgreSQL and the client share the two workers' cores."""
     first, second = sorted(os.sched_getaffinity(0))[:2]
-    task = example("cartpole-swingup", 32)
     with serving(folder, 0, database) as server, serving(folder, 1, database, worker_on=first):
 
-        def rate() -> float:
-            server.time("run", task, 4, 4)
-            return JOBS / server.time("run", task, JOBS, 4)[1]
+        def rate(task: str, jobs: int) -> float:
+            server.time("run", task, 2, 2)
+            return jobs / server.time("run", task, jobs, 4)[1]
 
-        one = rate()
-        with serving(folder, 1, database, worker_on=second):
-            two = rate()
-    yield Figure("32-start cartpole-swingup, one worker process", one, "jobs/s")
-    yield Figure("the same, two", two, "jobs/s")
-    yield Figure("gain from the second", two / one, "times")
+        for name, load in LOADS.items():
+            one = rate(*load)
+            with serving(folder, 1, database, worker_on=second):
+                two = rate(*load)
+            yield Figure(f"32 {name}, one worker process", one, "jobs/s")
+            yield Figure("gain from a second", two / one, "times")
 
 
 def copying(folder: Path, database: str) -> Iterator[Figure]:

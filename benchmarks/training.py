@@ -23,7 +23,17 @@ CASES = [(50, [32, 32], 128, 40), (500, [32, 32], 128, 8), (50, [256, 256], 128,
 
 def demonstrations(lab: Lab, episodes: int) -> tuple[Array, int]:
     """Samples, and how many of them are for training: those of the first four fifths of the episodes."""
-    how = ["--pilot", "competent", "--episodes", str(episodes), "--record", "flights", "--replace", "--out", "flights.csv"]
+    how = [
+        "--pilot",
+        "competent",
+        "--episodes",
+        str(episodes),
+        "--record",
+        "flights",
+        "--replace",
+        "--out",
+        "flights.csv",
+    ]
     lab.must("trials", "lander-moving", *how)
     rows = pd.read_csv(lab.server.folder / "flights.csv").dropna(subset=CONTROLS)
     offsets = rows[["obstacle.0.x", "obstacle.0.y"]].to_numpy() - rows[["x", "y"]].to_numpy()

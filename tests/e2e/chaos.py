@@ -13,11 +13,12 @@ import time
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import grpc
 import psycopg
 from calls import PARK, matrix, park, park_cost, plan, watch
-from harness import Server, WorkerOnly, api, wait_for
+from harness import Bearer, Server, WorkerOnly, api, wait_for
 from postgres import USER, Postgres
 from test_recordings import SMALL, upload
 from test_streams import Link
@@ -248,7 +249,9 @@ def cluster_rounds(home, rounds, seed):
         }
         moments, answers = random.Random(seed), []
         order = [name for _ in range(0, rounds, len(faults)) for name in moments.sample(list(faults), len(faults))]
-        with Link(steady) as robot:
+        plain = grpc.insecure_channel(steady.address, options=[("grpc.enable_http_proxy", 0)])
+        lasting = grpc.intercept_channel(plain, Bearer(steady.token, seconds=600 + 30 * rounds))
+        with Link(SimpleNamespace(channel=lasting)) as robot:
             load = Load([steady, other], pause=0.25)
             wait_for(lambda: all(load.counts().values()))
             for name in order[:rounds]:

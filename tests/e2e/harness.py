@@ -72,11 +72,12 @@ class Bearer(
 ):
     """Adds the token, and a deadline so that no test can hang."""
 
-    def __init__(self, token):
+    def __init__(self, token, seconds=120):
+        self.seconds = seconds
         self.metadata = [] if token is None else [("authorization", f"Bearer {token}")]
 
     def intercept_unary_unary(self, continuation, details, request):
-        return continuation(details._replace(metadata=self.metadata, timeout=details.timeout or 120), request)
+        return continuation(details._replace(metadata=self.metadata, timeout=details.timeout or self.seconds), request)
 
     intercept_unary_stream = intercept_stream_unary = intercept_stream_stream = intercept_unary_unary
 
@@ -152,6 +153,13 @@ class Server:
                 return cursor.fetchall() if cursor.description else []
         with closing(sqlite3.connect(self.data / "understudy.db", timeout=60)) as database, database:
             return database.execute(statement, values).fetchall()
+
+    def stored_bytes(self):
+        """Those of its SQLite file, or of a backup of its PostgreSQL database."""
+        if not self.database:
+            return (self.data / "understudy.db").read_bytes()
+        file = subprocess.check_output([BIN / "understudy-server", "backup", self.env["HOME"], *self.store], text=True)
+        return Path(file.strip()).read_bytes()
 
     def log(self):
         return self.log_file.read_text()

@@ -239,7 +239,7 @@ def test_no_secret_reaches_a_log_a_metric_an_error_or_the_database(server):
     seen += [ask(server.env, "tokens", "list"), ask(server.env, "audit", "--json")]
     assert "token ada (researcher)" in seen[-1] and "researcher" in seen[-2]
     server.stop()
-    seen += [server.log(), (server.data / "understudy.db").read_bytes().decode("latin-1")]
+    seen += [server.log(), server.stored_bytes().decode("latin-1")]
     assert [text[:100] for text in seen if secret in text or server.token in text] == []
 
 

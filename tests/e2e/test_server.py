@@ -43,7 +43,7 @@ def test_an_accounts_servers_share_a_private_token_file(start_server, tmp_path):
         assert api.PlantsStub(server.connect(token)).ListPlants(api.ListPlantsRequest()).plants
         server.stop()
         assert token not in server.log()
-        assert all(token.encode() not in file.read_bytes() for file in server.data.glob("*.db"))
+        assert token.encode() not in server.stored_bytes()
         assert all(path.stat().st_mode & 0o077 == 0 for path in [server.data, *server.data.rglob("*")])
 
     file.chmod(0o644)

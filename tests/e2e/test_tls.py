@@ -72,7 +72,7 @@ def test_an_invitation_connects_the_cli_and_a_robot_and_outlasts_renewal(open_se
     server.stop()
     assert not list((tmp_path / ".config/understudy/local").iterdir())
     assert invitation["token"] not in server.log()
-    assert invitation["token"].encode() not in (server.data / "understudy.db").read_bytes()
+    assert invitation["token"].encode() not in server.stored_bytes()
     server = open_server("--host", "renamed.example", data=server.data)
     assert presented(server.ports[0], invitation["authority"], "understudy.internal") != first
     moved = stranger(tmp_path, UNDERSTUDY_INVITATION=str(file), UNDERSTUDY_SERVER=server.env["UNDERSTUDY_SERVER"])
