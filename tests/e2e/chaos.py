@@ -156,7 +156,9 @@ class Network:
     @staticmethod
     def new_namespace():
         """The command that enters it, and the process that keeps it."""
-        holder = subprocess.Popen(["unshare", "--net", "sh", "-c", "echo && exec sleep infinity"], stdout=-1)
+        holder = subprocess.Popen(
+            ["unshare", "--net", "sh", "-c", "echo && exec sleep infinity"], stdout=subprocess.PIPE
+        )
         holder.stdout.readline()
         return ["nsenter", f"--target={holder.pid}", "--net"], holder.pid
 
@@ -227,12 +229,17 @@ def cluster_rounds(home, rounds, seed):
             pass_time(6)
             workers[name].process.send_signal(signal.SIGCONT)
 
+        def reachable():
+            with suppress(psycopg.OperationalError), psycopg.connect(url):
+                return True
+
         def cut(name):
             network.cut(name)
             if name in workers:
                 workers[name].process.send_signal(signal.SIGCONT)
             pass_time(7)
             network.mend(name)
+            wait_for(reachable)
 
         def restart_database(how):
             database.stop(how)

@@ -119,6 +119,7 @@ def test_work_and_open_streams_outlast_the_database(start_server, request):
     request.addfinalizer(own.close)
     server = start_server(database=own.new_database())
     with Link(server, record={"name": "flight"}) as link:
+        wait_for(lambda: len(server.workers()) == 1)  # A spare one may have rehearsed the scene.
         running, queued = server.jobs.StartJob(endless()), server.jobs.StartJob(plan())
         worker = wait_until_computing(server, running)
         watching = server.jobs.WatchJob(api.WatchJobRequest(id=queued.id))

@@ -147,14 +147,16 @@ def test_scheduled_backups_keep_the_newest_and_touch_nothing_else(start_server, 
     for file in others:
         file.touch()
     arguments = ["backup", folder, "--data", tmp_path / "data", "--every", "0.05", "--keep", "2"]
-    with subprocess.Popen([BIN / "understudy-server", *arguments], stdout=-1, stderr=-1, text=True) as schedule:
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen([BIN / "understudy-server", *arguments], **output) as schedule:
+        files = (line.strip() for line in schedule.stdout if line.startswith("/"))
         try:
-            assert "no such file" in schedule.stderr.readline()
+            assert "no such file" in schedule.stdout.readline()
             start_server(data=tmp_path / "data", backend="sqlite")
-            made = [schedule.stdout.readline().strip() for _ in range(4)]
+            made = [next(files) for _ in range(4)]
         finally:
             schedule.terminate()
-        made += schedule.communicate()[0].split()
+        made += files
     assert schedule.returncode == 0
     assert set(folder.iterdir()) == others | {Path(file) for file in made[-2:]}
 
@@ -213,7 +215,9 @@ def small_disk(tmp_path):
     folder = tmp_path / "disk"
     folder.mkdir()
     script = 'mount -t tmpfs -o size=32m tmpfs "$0" && echo mounted && read -r _'
-    with subprocess.Popen(["unshare", "--mount", "sh", "-c", script, folder], stdin=-1, stdout=-1) as holder:
+    with subprocess.Popen(
+        ["unshare", "--mount", "sh", "-c", script, folder], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as holder:
         if not holder.stdout.readline():
             pytest.skip("mounting a small disk needs root")
         yield folder, ["nsenter", f"--target={holder.pid}", "--mount", "--wd"], Path(f"/proc/{holder.pid}/root{folder}")
