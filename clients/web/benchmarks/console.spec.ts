@@ -39,11 +39,13 @@ test("a long recording", async ({ page, ownServer: server }) => {
 });
 
 test("many jobs", async ({ page, ownServer: server }) => {
+  await server.stop();
+  await server.start("--workers", "0");
   const task =
     "{plant: noisy-mass, duration: 1, steps: 2, integrator: euler, costs: [{name: a, weight: 1, running: a^2}], starts: [{p: 1}]}";
   const job = { plan: { task: { file: { name: "small.yaml", content: btoa(task) } } } };
   async function submit(count: number) {
-    for (let done = 0; done < count; ++done) await server.call("Jobs/RunJob", { job, view: "NO_RESULT" });
+    for (let done = 0; done < count; ++done) await server.call("Jobs/StartJob", job);
   }
   await Promise.all(Array.from({ length: 20 }, () => submit(500)));
   await signIn(page, server);
