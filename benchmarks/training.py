@@ -23,21 +23,11 @@ CASES = [(50, [32, 32], 128, 40), (500, [32, 32], 128, 8), (50, [256, 256], 128,
 
 def demonstrations(lab: Lab, episodes: int) -> tuple[Array, int]:
     """Samples, and how many of them are for training: those of the first four fifths of the episodes."""
-    how = [
-        "--pilot",
-        "competent",
-        "--episodes",
-        str(episodes),
-        "--record",
-        "flights",
-        "--replace",
-        "--out",
-        "flights.csv",
-    ]
-    lab.must("trials", "lander-moving", *how)
+    how = ["--pilot", "competent", "--episodes", str(episodes), "--record", "flights", "--replace"]
+    lab.must("trials", "lander-gap", *how, "--out", "flights.csv")
     rows = pd.read_csv(lab.server.folder / "flights.csv").dropna(subset=CONTROLS)
     offsets = rows[["obstacle.0.x", "obstacle.0.y"]].to_numpy() - rows[["x", "y"]].to_numpy()
-    samples = np.column_stack([rows[STATES], offsets, rows["obstacle.0.vx"], rows[CONTROLS]])
+    samples = np.column_stack([rows[STATES], offsets, rows[CONTROLS]])
     return samples, int((rows["trial"] < 0.8 * episodes).sum())
 
 

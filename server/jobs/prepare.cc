@@ -89,6 +89,10 @@ absl::Status Prepare(v1::JobRequest request, const PrepareContext& context, stor
     if (!parts.ok()) return parts.status();
     job.parts = *std::move(parts);
   }
+  if (request.has_evaluate()) {  // It may have taken the plant of another job.
+    job.job.set_plant(request.evaluate().task().plant().name());
+    job.job.set_plant_revision(request.evaluate().task().plant().revision());
+  }
   job.job.set_kind(std::string(kind->name));
   job.job.set_priority(request.priority());
   job.request = request.SerializeAsString();

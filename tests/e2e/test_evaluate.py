@@ -57,6 +57,7 @@ def test_a_transfers_own_plans_score_as_planned_and_are_drawn_with_the_demonstra
     moved = cli.json("transfer", HIT, "shown.csv", "--trials", "0,1,2", "--to", "stiffness-joint", "--out", "run.csv")
     how = ["--plan", moved["job"], "--trials", "1,2", "--demonstration", "shown.csv", "--plot", "runs.svg"]
     result = cli.json("evaluate", HIT, "run.csv", *how)
+    assert result["plant"] == "stiffness-joint"
     assert [run["plan"] for run in result["runs"]] == [1, 2] and not result["warnings"]
     for run, plan in zip(result["runs"], moved["plans"][1:], strict=True):
         assert run["executed"]["cost"] == pytest.approx(plan["cost"], rel=1e-7)
