@@ -312,7 +312,9 @@ def test_it_finds_the_accounts_token_and_explains_a_wrong_one(start_server, tmp_
 
 
 def test_the_files_in_the_manual_plan(cli):
-    plant, task, scene = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "files.md").read_text(), re.DOTALL)
+    plant, user, task, scene = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "files.md").read_text(), re.DOTALL)
     for plan in cli.json("plan", *cli.slide(task, plant))["plans"]:
         assert plan["states"][-1][0] == pytest.approx(3.1416, abs=0.05)
     cli("scenes", "check", cli.write("scene.yaml", scene), "--plant", cli.write("manual.yaml", plant))
+    states = cli.json("plants", "add", cli.write("user.yaml", user))["states"]
+    assert [state["name"] for state in states] == ["b_q", "a_q", "a_qd", "b_qd"]
