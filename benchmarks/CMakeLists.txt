@@ -2,6 +2,10 @@ add_executable(service_client service_client.cc)
 target_link_libraries(service_client PRIVATE understudy_base understudy_proto)
 target_precompile_headers(service_client REUSE_FROM understudy_proto)
 
+add_executable(wheelchair_client wheelchair_client.cc)
+target_link_libraries(wheelchair_client PRIVATE understudy_client)
+target_precompile_headers(wheelchair_client REUSE_FROM understudy_proto)
+
 add_executable(streams_client streams_client.cc)
 target_link_libraries(streams_client PRIVATE understudy_client)
 target_precompile_headers(streams_client REUSE_FROM understudy_proto)

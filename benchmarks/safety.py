@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Flies every built-in scene with simulated pilots, through the command line, and fails if a target is missed.
 
-Each episode has process noise, parameters off by up to 5% and a delay of one tick. Run `scripts/build` first.
+Each episode has process noise, parameters off by up to 5% and a delay of one tick. Each scene is flown as it is,
+and again with the nearest safe input in place of switching. Run `scripts/build` first.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from service import ROOT, serving
 
 HEADINGS = ["scene", "registration s", "crashes", "least clearance", "changed", "uncertified", "us a decision"]
 HEADINGS += ["unassisted crash", "gentle changed", "missed"]
+NEAREST = "intervention: {by: nearest}"
 
 
 def measure(lab: Lab, scene: str, episodes: int, seed: int) -> list[str]:
@@ -49,6 +51,13 @@ def measure(lab: Lab, scene: str, episodes: int, seed: int) -> list[str]:
     ]
 
 
+def by_nearest(lab: Lab, scene: str) -> list[str]:
+    """A file of the same scene, unless that already says how to intervene."""
+    file = Path(scene) if Path(scene).is_file() else ROOT / "server" / "model" / "scenes" / f"{scene}.yaml"
+    text = file.read_text()
+    return [] if "intervention:" in text else [lab.write(f"{file.stem}-nearest.yaml", f"{text}\n{NEAREST}\n")]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", help="names or files; every built-in scene by default")
@@ -59,6 +68,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder, serving(Path(folder)) as server:
         lab = Lab(server)
         scenes = chosen or [scene["name"] for scene in lab.run("scenes", "list")["scenes"]]
+        scenes += [file for scene in scenes for file in by_nearest(lab, scene)]
         rows = [measure(lab, scene, arguments.episodes, arguments.seed) for scene in scenes]
     print_table(f"A reckless pilot under the filter, {arguments.episodes} episodes of each scene", HEADINGS, rows)
     if any(row[-1] for row in rows):

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/signals.h"
 #include "simulation/geometry.h"
 #include "symbolic/matrix.h"
 #include "symbolic/traverse.h"
@@ -38,7 +39,7 @@ class Tracer {
     const Exprs centres = Geometry(scene_, eq_, eq_.x, Clock(0)).centres;
     const Exprs control = Control(eq_.x, Select(manoeuvre_[Manoeuvre::kUntil] > run_[Run::kTime], 1, 0)).first;
     return {eq_.parameters,
-            {{{settings_}, {run_, Join({std::span(run_).first(Run::kState), eq_.x, centres, centres})}},
+            {{{settings_}, {run_, Join({std::span(run_).first(Run::kState), eq_.x, asked_, last_, centres, centres})}},
              {{settings_}, {law_}, {manoeuvre_}, {run_, Move()}},
              {{settings_}, {obstacle}, {run_, Pass(obstacle)}},
              {{settings_}, {run_, Judge()}},
@@ -84,24 +85,37 @@ class Tracer {
     return {control, strained};
   }
 
+  Exprs Slewed(Exprs wanted, Expr seconds) const {
+    for (size_t j = 0; j < last_.size(); ++j) {
+      const Expr reach = seconds * settings_[Setting::kTolerances + motions_ + j];
+      wanted[j] = Clamp(wanted[j], last_[j] - reach, last_[j] + reach);
+    }
+    return wanted;
+  }
+
   // By the midpoint rule, with feedback at both stages.
   Exprs Move() const {
     const Expr step = settings_[Setting::kStep];
     const Expr remaining = manoeuvre_[Manoeuvre::kUntil] - run_[Run::kTime];
     const Expr pushing = Clamp(remaining / step, 0, 1);
-    const Exprs middle = AddScaled(eq_.x, step / 2, eq_.Rates(eq_.x, Control(eq_.x, pushing).first, Clock(0)));
+    const Exprs first = Slewed(Control(eq_.x, pushing).first, step / 4);
+    const Exprs middle = AddScaled(eq_.x, step / 2, eq_.Rates(eq_.x, first, Clock(0)));
     const auto [control, strained] = Control(middle, pushing);
-    const Exprs next = AddScaled(eq_.x, step, eq_.Rates(middle, control, Clock(step / 2)));
+    const Exprs next = AddScaled(eq_.x, step, eq_.Rates(middle, Slewed(control, step / 2), Clock(step / 2)));
     const Geometry geometry(scene_, eq_, next, Clock(step));
     Expr still = law_[axes_] & (remaining < step) & !manoeuvre_[Manoeuvre::kHeld];
     const Exprs errors = Errors(next);
     for (size_t i = 0; i < motions_; ++i) still = still & (Abs(errors[i]) < settings_[Setting::kTolerances + i]);
+    Exprs last = Slewed(control, step);
+    last.resize(last_.size());
+    for (size_t j = 0; j < last.size(); ++j) still = still & !(Abs(last[j] - control[j]) > 0);
     Exprs run(run_.begin(), run_.begin() + Run::kState);
     run[Run::kTime] += step;
     run[Run::kClearance] = run[Run::kRoom] = geometry.LeastLimit();
     run[Run::kStrained] += Select(strained, step, 0);
     run[Run::kStill] = still;
-    return Join({run, next, geometry.centres, std::span(run_).last(2 * coordinates_).first(coordinates_)});
+    return Join(
+        {run, next, control, last, geometry.centres, std::span(run_).last(2 * coordinates_).first(coordinates_)});
   }
 
   // The distance of `offset + share * direction` from zero, at the best share from 0 up to `most`.
@@ -135,13 +149,16 @@ class Tracer {
     const Expr margin = settings_[Setting::kMargin];
     const Expr drift = margin * Pow(run_[Run::kStrained] / settings_[Setting::kStrainTime], 2);
     const Expr age = run_[Run::kTime] / settings_[Setting::kRamp];
-    const Expr passing = run_[Run::kClearance] - Max(margin / 2 * (1 + Min(age, 1)), drift);
-    const Expr staying = Select(run_[Run::kStill], run_[Run::kRoom] - margin, kHuge);
+    const Expr clearance = run_[Run::kClearance] - settings_[Setting::kAllowance];
+    const Expr room = Select(run_[Run::kStill], run_[Run::kRoom] - settings_[Setting::kAllowance], kHuge);
+    const Expr passing = clearance - Max(margin / 2 * (1 + Min(age, 1)), drift);
+    const Expr staying = room - margin;
     const Expr moving = run_[Run::kMoving];
     const Expr cost = settings_[Setting::kStep] * Pow(Min(passing, 0), 2) +
                       settings_[Setting::kRamp] * Pow(Clamp(staying, -margin, 0), 2) / 4;
     Exprs run = run_;
     run[Run::kSlack] = Select(moving, Min(run_[Run::kSlack], Min(passing, staying)), run_[Run::kSlack]);
+    run[Run::kLeast] = Select(moving, Min(run_[Run::kLeast], Min(clearance, room)), run_[Run::kLeast]);
     run[Run::kShortfall] += Select(moving, cost / Pow(1 + age, 4), 0);
     run[Run::kMoving] = moving & !run_[Run::kStill];
     run[Run::kOpen] = run[Run::kMoving] & (run[Run::kSlack] > 0);
@@ -157,13 +174,19 @@ class Tracer {
   size_t axes_ = family_.axes.size();
   size_t motions_ = family_.motion.size();
   size_t coordinates_ = scene_.body.size() * scene_.dimensions;
-  Exprs settings_ = graph_.Variables(Setting::kTolerances + motions_);
+  Exprs settings_ = graph_.Variables(Setting::kTolerances + motions_ + m_);
   Exprs law_ = graph_.Variables(((axes_ + 1) * (1 + motions_ + m_)) + (m_ * motions_));
   Exprs manoeuvre_ = graph_.Variables(Manoeuvre::kPush + m_);
-  Exprs run_ = Join({graph_.Variables(Run::kState), eq_.x, graph_.Variables(2 * coordinates_)});
+  Exprs asked_ = graph_.Variables(m_);
+  Exprs last_ = graph_.Variables(Slews(scene_) ? m_ : 0);
+  Exprs run_ = Join({graph_.Variables(Run::kState), eq_.x, asked_, last_, graph_.Variables(2 * coordinates_)});
 };
 
 }  // namespace
+
+bool Slews(const model::Scene& scene) {
+  return model::HasRateLimits(scene.plant) || std::isfinite(scene.intervention.jerk);
+}
 
 // Then whether it can be rested in; each row of its trim with that row's slopes along the axes; and its stop gain.
 std::vector<double> LawOf(const RestFamily& family, const simulation::Trim& trim,
@@ -186,7 +209,8 @@ std::vector<double> LawOf(const RestFamily& family, const simulation::Trim& trim
 absl::StatusOr<std::shared_ptr<const symbolic::Program>> CompileBackups(const simulation::World& world,
                                                                         symbolic::Compiler& compiler) {
   const std::string identity =
-      fmt::format("backups {} ", fmt::join(world.family().pose, ",")) + planning::Equations::Identity(world.task());
+      fmt::format("backups {} {} ", fmt::join(world.family().pose, ","), Slews(world.scene())) +
+      planning::Equations::Identity(world.task());
   return compiler.Compile(identity, [&](symbolic::Graph& graph) { return Tracer(world, graph).Trace(); });
 }
 

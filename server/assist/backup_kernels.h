@@ -3,6 +3,8 @@
 // A backup adds a constant push to the cell's stop law for a while, and then only stops:
 //
 //   u = trim + clamp(stop * (motion - its trim) + push,  authority * (limits - trim)).
+//
+// In a scene that slews, the control only moves towards that at a bounded rate.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -15,9 +17,13 @@
 
 namespace understudy::assist {
 
-// Slots of `settings`, the same in every lane. A tolerance for each state of the motion follows.
+// Whether a control has a max_rate, or the jerk of an intervention is bounded.
+bool Slews(const model::Scene& scene);
+
+// Slots of `settings`, the same in every lane. A tolerance for each state of the motion follows, and then a rate for
+// each control.
 struct Setting {
-  enum : uint8_t { kNow, kStep, kAuthority, kMargin, kRamp, kStrainTime, kTolerances };
+  enum : uint8_t { kNow, kStep, kAuthority, kMargin, kAllowance, kRamp, kStrainTime, kTolerances };
 };
 
 // Slots of `manoeuvre`. With `kHeld`, the push is the whole control. The push follows.
@@ -25,7 +31,8 @@ struct Manoeuvre {
   enum : uint8_t { kHeld, kUntil, kPush };
 };
 
-// Slots of `run`, which each step updates. The state follows, then the body's centres now and a step ago.
+// Slots of `run`, which each step updates. The state follows; the control that the step asked for; the one that it
+// reached, if the scene slews; and the body's centres now and a step ago.
 struct Run {
   enum : uint8_t {
     kTime,       // Since the tick.
@@ -33,6 +40,7 @@ struct Run {
     kCertified,  // At rest, with every margin kept.
     kMoving,     // Not yet at rest, failed or not.
     kSlack,      // The least so far of the clearance beyond the margin then required.
+    kLeast,      // The least clearance so far, or room once at rest, less the allowance.
     kShortfall,  // The integral of the squared negative slack, discounted in time.
     kClearance,  // Over the last step.
     kRoom,       // The clearance if it stayed here for ever.

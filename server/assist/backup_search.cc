@@ -49,6 +49,7 @@ bool BackupSearch::Find(const Lookahead::Mark& mark, Effort effort, Backup& back
     const int candidates = effort == Effort::kGlance ? symbolic::kMaxLanes : kFirstEscape + count;
     const int offset = effort == Effort::kGlance ? turn_ : 0;
     double least = model::kUnlimited;
+    least_ = -model::kUnlimited;
     best_ = backup;
     for (int first = 0; first < candidates; first += lanes) {
       for (int lane = 0; lane < lanes; ++lane) {
@@ -76,13 +77,43 @@ bool BackupSearch::Find(const Lookahead::Mark& mark, Effort effort, Backup& back
 int BackupSearch::FirstCertified(const Lookahead::Mark& mark) {
   lookahead_.Begin(mark, pointers_);
   for (int k = 0; k < guard_.most_steps && lookahead_.Any(Run::kOpen); ++k) {
-    lookahead_.Step();
+    lookahead_.Step(Run::kOpen);
     if (!lookahead_.Any(Run::kCertified)) continue;
-    for (int lane = 0;; ++lane) {
-      if (lookahead_.Result(Run::kCertified, lane) != 0) return lane;
-    }
+    int lane = 0;
+    while (lookahead_.Result(Run::kCertified, lane) == 0) ++lane;
+    least_ = lookahead_.Result(Run::kLeast, lane);
+    return lane;
   }
   return -1;
+}
+
+int BackupSearch::FirstPassing(const Lookahead::Mark& mark, int count, const Backup& backup, const Bar& bar) {
+  std::array<const Backup*, symbolic::kMaxLanes> same{};
+  same.fill(&backup);
+  lookahead_.Begin(mark, std::span(same).first(count), bar.authority);
+  int passed = -1;
+  for (int k = 0; k < guard_.most_steps && lookahead_.Any(Run::kMoving); ++k) {
+    lookahead_.Step();
+    for (int lane = 0; lane < count; ++lane) {
+      const double least = lookahead_.Result(Run::kLeast, lane);
+      if (!(least >= bar.anyhow || (least >= bar.certified && lookahead_.Result(Run::kSlack, lane) > bar.slack))) {
+        if (lookahead_.Result(Run::kMoving, lane) != 0) lookahead_.Abandon(lane);
+      } else if (lookahead_.Result(Run::kMoving, lane) == 0) {
+        passed = lane;
+        while (count > lane) lookahead_.Abandon(--count);
+      }
+    }
+  }
+  return passed;
+}
+
+bool BackupSearch::Try(const Lookahead::Mark& mark, const Backup& backup) {
+  lookahead_.Begin(mark, std::array{&backup});
+  int steps = 0;
+  for (; steps < guard_.most_steps && lookahead_.Any(Run::kMoving); ++steps) lookahead_.Step();
+  least_ = lookahead_.Result(Run::kLeast, 0);
+  rest_time_ = lookahead_.Any(Run::kMoving) ? model::kUnlimited : steps * guard_.step;
+  return lookahead_.Any(Run::kCertified);
 }
 
 int BackupSearch::LeastShortfall(const Lookahead::Mark& mark, double& least) {
@@ -98,11 +129,13 @@ int BackupSearch::LeastShortfall(const Lookahead::Mark& mark, double& least) {
       const double shortfall =
           lookahead_.Result(Run::kShortfall, lane) +
           (moving && k >= guard_.most_steps ? 1e-2 * guard_.time_scale * guard_.margin * guard_.margin : 0);
-      if (!(shortfall < least)) continue;
-      if (moving && k < guard_.most_steps) {
+      if (!(shortfall < least)) {
+        if (moving) lookahead_.Abandon(lane);
+      } else if (moving && k < guard_.most_steps) {
         any_hope = true;
       } else {
         least = shortfall;
+        least_ = lookahead_.Result(Run::kLeast, lane);
         best = lane;
       }
     }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "assist/backup_kernels.h"
+#include "assist/comfort.h"
 #include "planning/equations.h"
 #include "symbolic/traverse.h"
 
@@ -85,9 +86,14 @@ absl::StatusOr<std::shared_ptr<const Safeguard>> Safeguard::Create(std::shared_p
   guard->time_scale = time_scale;
   guard->hold = std::max(kLeastHeldTicks / scene.rate, time_scale * kHold);
 
+  const Comfort comfort(*world);
+  guard->most_rates =
+      Vector::NullaryExpr(family.half_ranges.size(), [&](Eigen::Index j) { return scene.plant.controls[j].max_rate; });
+  guard->gentle_rates = guard->most_rates.cwiseMin(comfort.Rates());
   for (const simulation::Trim& trim : family.cells) {
     const simulation::Regulator regulator(family, trim, time_scale, 1 / scene.rate);
     guard->cells.push_back({regulator, LawOf(family, trim, regulator), PushesOf(family, regulator.gain)});
+    comfort.Restrain(trim, regulator, guard->cells.back().pushes);
   }
   const simulation::Trim& home = family.cells[family.home];
   const Matrix closed = home.a + home.b.lazyProduct(guard->cells[family.home].regulator.stop);
@@ -97,8 +103,10 @@ absl::StatusOr<std::shared_ptr<const Safeguard>> Safeguard::Create(std::shared_p
   }
   const double fastest = std::max(radius, simulation::Spectrum(home.a).first);
   guard->step = std::min(time_scale / kStepsInTimeScale, 1 / fastest);
-  guard->most_steps =
-      static_cast<int>(std::min<double>(std::max(kHorizon * time_scale, -8 / growth) / guard->step, kMostSteps));
+  // Across the whole range and back.
+  const double slewing = 4 * family.half_ranges.cwiseQuotient(guard->gentle_rates).maxCoeff();
+  const double horizon = std::max(kHorizon * time_scale, -8 / growth) + slewing;
+  guard->most_steps = static_cast<int>(std::min<double>(horizon / guard->step, kMostSteps));
 
   const auto [moved, deviation] = Respond(*world, closed, guard->step, guard->most_steps, guard->hold + scene.delay);
   guard->margin = std::max(scene.margin, 2 * kNoiseDeviations * deviation);

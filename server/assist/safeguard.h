@@ -19,7 +19,7 @@ class Safeguard {
     simulation::Regulator regulator;
     std::vector<double> law;
     // One row for each direction of escape: along each coordinate of the pose and each pair of them, either way. The
-    // largest entry of each is a half range.
+    // largest entry of each is a half range, or less if the scene bounds the speed.
     Matrix pushes;
   };
 
@@ -37,6 +37,9 @@ class Safeguard {
   double hold = 0;    // How long an input is assumed to last before a backup could take over.
   double margin = 0;  // The scene's, or more if the plant's noise calls for it.
   Vector tolerances;  // Within which each state of the motion counts as at rest.
+  // How fast each control can change, and how fast an intervention may change it unless a collision is near.
+  Vector most_rates;
+  Vector gentle_rates;
   std::vector<Cell> cells;
 
  private:

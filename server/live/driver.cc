@@ -17,7 +17,8 @@ using simulation::Reason;
 static_assert(static_cast<int>(Authority::kAutonomy) == v1::Answer::AUTONOMY &&
               static_cast<int>(Authority::kNobody) == v1::Answer::NOBODY);
 static_assert(static_cast<int>(Reason::kNoInput) == v1::Answer::NO_INPUT &&
-              static_cast<int>(Reason::kTooClose) == v1::Answer::TOO_CLOSE);
+              static_cast<int>(Reason::kTooClose) == v1::Answer::TOO_CLOSE &&
+              static_cast<int>(Reason::kNearest) == v1::Answer::NEAREST);
 static_assert(static_cast<int>(assist::Phase::kRefused) == v1::Answer::NO_PLAN &&
               static_cast<int>(assist::Phase::kFinished) == v1::Answer::FINISHED);
 
@@ -59,6 +60,7 @@ Driver::Driver(Parts parts, Metrics& metrics)
   fallback_.times.reserve(rows);
   fallback_.controls.reserve(static_cast<size_t>(rows) * m);
   reply_.mutable_answer()->mutable_control()->Reserve(m);
+  reply_.mutable_answer()->mutable_fallback_rates()->Reserve(m);
   v1::FeedbackTable& table = *reply_.mutable_answer()->mutable_fallback();
   table.mutable_times()->Reserve(rows);
   table.mutable_states()->Reserve(rows * n);
@@ -115,6 +117,7 @@ v1::EpisodeEnded Driver::EndEpisode(const v1::EndEpisode& end) {
   const std::span<const double> state = sensed ? parts_.senses.record() : std::span<const double>();
   parts_.senses.NewEpisode();
   intake_.NewEpisode();
+  if (parts_.scanner) parts_.scanner->NewEpisode();
   Forget();
   if (parts_.follower) parts_.follower->Reset();
   in_step_at_.reset();
@@ -132,12 +135,32 @@ Intake::Checked Driver::Receive(const v1::Tick& message) {
   // Without a filter, the rest of a plan that has begun is the only way to stop.
   if (message.stop() && (parts_.filter || !followed_at_)) plan_given_up_ = true;
   Intake::Checked checked = intake_.Check(message, given_);
+  if (!checked.rejected) Interlock(message, checked);
   if (const auto fault = checked.rejected ? v1::Answer::NO_FAULT : Sense(message.applied(), checked.tick)) {
     return {.fault = fault, .rejected = true};
   }
   if (!checked.rejected) AllowForAnswersOnTheirWay(message, checked.tick);
   if (!checked.rejected && !parts_.follower && !parts_.policy) intake_.TakeInput(Span(message.input()), checked);
   return checked;
+}
+
+// Finds out whether the robot may be driven at all.
+void Driver::Interlock(const v1::Tick& message, Intake::Checked& checked) {
+  v1::Answer::Fault fault = message.has_scan() ? v1::Answer::BAD_SCAN : v1::Answer::NO_FAULT;
+  if (parts_.scanner) {
+    fault = parts_.scanner->Take(message);
+    checked.tick.scan = &parts_.scanner->scan();
+  }
+  checked.Note(fault);
+  unseeing_ = fault != v1::Answer::NO_FAULT;
+  const bool released = message.dead_man() != v1::Tick::HELD &&
+                        (message.dead_man() != v1::Tick::UNSTATED || parts_.dead_man != model::DeadMan::kNone);
+  if (released) checked.Note(v1::Answer::DEAD_MAN_RELEASED);
+  halted_ = unseeing_ || released;
+  // The backup that was certified on the last good scan may run to its end.
+  const bool may_finish = parts_.dead_man != model::DeadMan::kBrake && message.time() < certified_until_;
+  checked.tick.brake_only = (released && parts_.dead_man != model::DeadMan::kEvade) || (unseeing_ && !may_finish);
+  if (halted_ && followed_at_ && parts_.filter) plan_given_up_ = true;
 }
 
 v1::Answer::Fault Driver::Sense(const v1::Applied& applied, simulation::Tick& tick) {
@@ -168,6 +191,7 @@ void Driver::AllowForAnswersOnTheirWay(const v1::Tick& message, simulation::Tick
 void Driver::Follow(Intake::Checked& checked, v1::Answer& answer) {
   // A plan must not begin while the filter cannot let it run.
   if (plan_given_up_ || (checked.fault == v1::Answer::OBSTACLES_UNKNOWN && !parts_.unassisted)) return;
+  if (halted_ && !followed_at_) return;
   const double time = checked.tick.time;
   if (checked.tick.delay > parts_.longest_period * kRounding ||
       time - followed_at_.value_or(time) > parts_.longest_period * kJitter) {
@@ -202,7 +226,8 @@ bool Driver::Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& an
   const bool blind = checked.fault == v1::Answer::OBSTACLES_UNKNOWN;
   simulation::Tick tick = checked.tick;
   tick.delay = std::max(tick.delay, parts_.least_delay);
-  if (stop || (blind && !parts_.unassisted) || ((out_of_step_ || tick.time < settling_until_) && !parts_.arbiter))
+  if (stop || halted_ || (blind && !parts_.unassisted) ||
+      ((out_of_step_ || tick.time < settling_until_) && !parts_.arbiter))
     tick.input = {};
   const auto decide = [&](simulation::Arbiter& arbiter, bool overruled, std::span<const double> input) {
     simulation::Tick own = tick;
@@ -215,26 +240,31 @@ bool Driver::Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& an
   if (parts_.arbiter && !tick.input.empty()) {
     decision = decide(*parts_.arbiter, std::exchange(arbiter_overruled_, false), tick.input);
     if (!AreFinite(decision.control)) return false;
-    filter_overruled_ = decide(*parts_.filter, filter_overruled_, decision.control).authority != Authority::kHuman;
+    const simulation::Decision filtered = decide(*parts_.filter, filter_overruled_, decision.control);
+    filter_overruled_ = filtered.authority != Authority::kHuman;
+    decision.clearance = filtered.clearance;  // Only the filter sees scans.
   } else {
     decision = decide(*parts_.filter, std::exchange(filter_overruled_, false), tick.input);
     arbiter_overruled_ = true;
   }
   answer.set_authority(static_cast<v1::Answer::Authority>(decision.authority));
   answer.set_reason(static_cast<v1::Answer::Reason>(decision.reason));
-  answer.set_clearance(decision.clearance);
-  answer.set_certified(decision.certified && !parts_.arbiter && !blind);
+  answer.set_clearance(unseeing_ ? NAN : decision.clearance);
+  answer.set_certified(decision.certified && !parts_.arbiter && !blind && !unseeing_);
   Set(answer.mutable_control(), decision.control);  // Before the filter is called again.
   const assist::Filter::Fallback& fallback = parts_.filter->LastFallback();
   if (!Finish(fallback.table, fallback.rest_time, answer)) return false;
+  Set(answer.mutable_fallback_rates(), fallback.rates);
   // Handing back at the very edge of what is safe would add one mistaken prediction to another.
-  if (tick.time < unsteady_until_ && (decision.reason == Reason::kUnsafe || !decision.certified)) {
+  if (tick.time < unsteady_until_ &&
+      (decision.reason == Reason::kUnsafe || parts_.filter->came_nearer() || !decision.certified)) {
     settling_until_ = tick.time + kSettlingPeriods * period_;
   }
-  if (decision.certified) certified_until_ = tick.time + fallback.rest_time;
+  if (decision.certified && !unseeing_) certified_until_ = tick.time + fallback.rest_time;
   // On a slow, unsteady link the filter may only have mistaken what the robot is running. A certified fallback, which
   // the robot steers by its true state, is then better than a desperate one from a guess.
-  if (!decision.certified && !parts_.arbiter && tick.time < std::min(unsteady_until_, certified_until_)) {
+  if (!decision.certified && !parts_.arbiter && !tick.brake_only &&
+      tick.time < std::min(unsteady_until_, certified_until_)) {
     answer.clear_fallback();
   }
   return true;

@@ -12,6 +12,7 @@
 #include "live/metrics.h"
 #include "live/recorder.h"
 #include "live/roster.h"
+#include "live/scanner.h"
 #include "live/senses.h"
 #include "understudy/v1/control.pb.h"
 
@@ -28,6 +29,8 @@ class Driver {
     v1::StreamOpened opened;
     OwnObstacles own_obstacles;
     Senses senses;
+    std::optional<Scanner> scanner;
+    model::DeadMan dead_man = model::DeadMan::kNone;
     std::unique_ptr<assist::Filter> filter;
     double least_delay = 0;  // To allow for, even if a tick states less.
     // For another method than the filter, which then only supplies the fallback and acts when there is no input.
@@ -56,6 +59,7 @@ class Driver {
 
  private:
   Intake::Checked Receive(const v1::Tick& message);
+  void Interlock(const v1::Tick& message, Intake::Checked& checked);
   v1::Answer::Fault Sense(const v1::Applied& applied, simulation::Tick& tick);
   void Record(const v1::Tick& message, simulation::Tick tick, const v1::Answer* answer);
   void AllowForAnswersOnTheirWay(const v1::Tick& message, simulation::Tick& tick);
@@ -85,6 +89,8 @@ class Driver {
   double certified_until_ = -model::kUnlimited;  // When the last certified fallback comes to rest.
   std::optional<double> followed_at_;            // The time of the plan's last tick, once it has begun.
   bool plan_given_up_ = false;
+  bool unseeing_ = false;  // Whether this tick lacks a scan to drive on.
+  bool halted_ = false;    // That, or its dead-man input is released.
   // The last control given, and whether the filter and the other arbiter believe that they gave another.
   std::vector<double> given_;
   bool filter_overruled_ = false;

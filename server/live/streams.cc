@@ -154,6 +154,7 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
                                                                 .rate = 1 / stored->plan->longest_period,
                                                                 .plant_text = stored->plant.file().content()};
   if (!scene.ok()) return scene.status();
+  if (absl::Status status = CheckSensor(request, *scene); !status.ok()) return status;
   v1::StreamOpened& opened = parts.opened;
   Senses::Options sensing{.measured = !request.full_state() && !scene->plant.measurements.empty(),
                           .plan = stored ? stored->plan.get() : nullptr};
@@ -180,12 +181,15 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
   parts.senses = *std::move(senses);
   if (sensing.measured) *opened.mutable_measurements() = wire::Columns(scene->plant.measurements);
   parts.least_delay = request.lockstep() ? 0 : scene->delay;
-  parts.own_obstacles = OwnObstacles(*scene);
+  if (!request.has_sensor()) parts.own_obstacles = OwnObstacles(*scene);
+  parts.dead_man = scene->dead_man;
   *opened.mutable_states() = wire::Columns(scene->plant.states);
   *opened.mutable_controls() = wire::Columns(scene->plant.controls);
   opened.set_rate(scene->rate);
   opened.set_dimensions(scene->dimensions);
   opened.set_needs_obstacles(!parts.own_obstacles.complete());
+  opened.set_needs_dead_man(scene->dead_man != model::DeadMan::kNone);
+  if (request.has_sensor()) parts.scanner.emplace(request.sensor(), opened);
   if (request.has_record() || trial != nullptr) {
     EpisodeWriter writer(database, *scene, request.record(), owner);
     if (trial != nullptr) {

@@ -58,7 +58,7 @@ class Analyst {
 
   absl::StatusOr<RestFamily> Analyse() {
     const Vector start = Start();
-    rate_scales_ = (Jacobian(start) * scales_.asDiagonal()).rowwise().norm().cwiseMax(1e-12);
+    rate_scales_ = RateScales(start);
     std::vector<int> everything(n_ + m_);
     std::iota(everything.begin(), everything.end(), 0);
     home_ = Settle(start, everything);
@@ -98,6 +98,18 @@ class Analyst {
                          .row(0);
     const Vector middle = (lower_ + upper_) / 2;
     return middle.array().isFinite().select(middle, point);
+  }
+
+  // A rate with no slope at the start, such as a wheeled plant's sideways, takes its scale from a point nearby. Or else
+  // its round-off would count as a constraint, and a stop would steer back to the first heading.
+  Vector RateScales(const Vector& start) const {
+    const auto at = [&](const Vector& point) -> Vector {
+      return (Jacobian(point) * scales_.asDiagonal()).rowwise().norm();
+    };
+    NormalStream normal;
+    const Vector here = at(start);
+    const Vector nearby = at(start + 0.3 * scales_.cwiseProduct(Vector::NullaryExpr(n_ + m_, std::ref(normal))));
+    return (here.array() < kRankTolerance * nearby.array()).select(nearby, here).cwiseMax(1e-12);
   }
 
   Vector Settle(Vector point, const std::vector<int>& unknowns) const {

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "assist/allocations.h"
+#include "assist/cut_link.h"
 #include "assist/registration.h"
 #include "assist/table_law.h"
 #include "simulation/normal_stream.h"
@@ -121,12 +122,10 @@ TEST_F(RailTest, EveryFallbackOfARunAtTheWallEndsAtRestInsideIt) {
     const double force = filter_.Decide({.time = tick * kTick, .state = state, .input = std::array{1.0}}).control[0];
     const FeedbackTable& table = filter_.LastFallback().table;
     std::array alone = state;
-    size_t row = 0;
     for (double time = 0; time < 30; time += kTick) {
-      while (row + 1 < table.times.size() && table.times[row + 1] <= time) ++row;
-      double control = table.controls[row];
-      for (size_t i = 0; i < 2; ++i) control += table.gains[(2 * row) + i] * (alone[i] - table.states[(2 * row) + i]);
-      advance(alone, 0.95 * std::clamp(control, -1.0, 1.0));
+      std::array<double, 1> control{};
+      ApplyTable(table, time, alone, std::array{-1.0}, std::array{1.0}, control);
+      advance(alone, 0.95 * control[0]);
       ASSERT_LT(alone[0], 10) << "from tick " << tick;
     }
     ASSERT_NEAR(alone[1], 0, 1e-6) << "from tick " << tick;
@@ -154,21 +153,31 @@ dynamics: {x: v, v: force - 2})");
   EXPECT_THAT(world.status().message(), HasSubstr("cannot rest"));
 }
 
+TEST(Registration, AWheelchairThatIsFasterForwardsMayRestAtAnyHeading) {
+  const auto world = Unwrap(WorldOf(testing::RepositoryFile("server/model/scenes/wheelchair-rider.yaml").text,
+                                    testing::RepositoryFile("server/model/plants/wheelchair-base.yaml").text));
+  EXPECT_THAT(world->family().pose, ::testing::ElementsAre(0, 1, 2));
+}
+
 TEST(Registration, RefusesAStartTooFastToStop) {
   const auto world = Unwrap(WorldOf(std::string(kRail) + "start: {x: 9, v: 3}", kMass));
   EXPECT_THAT(Register(world, SharedCompiler()).status().message(), HasSubstr("cannot be kept safe"));
 }
 
 // Scenes other than the built-in ones, on which the filter's constants were chosen.
-class OtherSceneTest : public ::testing::TestWithParam<std::string> {};
+class OtherSceneTest : public ::testing::TestWithParam<std::string> {
+ protected:
+  static std::shared_ptr<const World> Load() {
+    const Source scene = testing::RepositoryFile("tests/assist/scenes/" + GetParam() + ".yaml");
+    const std::string plant = Unwrap(model::ReadSceneHeading(scene)).plant.name + ".yaml";
+    const std::string own = "tests/planning/cases/plants/" + plant;
+    const bool has_own = std::filesystem::exists(std::filesystem::path(UNDERSTUDY_SOURCE_DIR) / own);
+    return Unwrap(WorldOf(scene.text, testing::RepositoryFile(has_own ? own : "server/model/plants/" + plant).text));
+  }
+};
 
 TEST_P(OtherSceneTest, KeepsTheRecklessPilotSafeAndLeavesTheGentleOneAlone) {
-  const Source scene = testing::RepositoryFile("tests/assist/scenes/" + GetParam() + ".yaml");
-  const std::string plant = Unwrap(model::ReadSceneHeading(scene)).plant.name + ".yaml";
-  const std::string own = "tests/planning/cases/plants/" + plant;
-  const bool has_own = std::filesystem::exists(std::filesystem::path(UNDERSTUDY_SOURCE_DIR) / own);
-  const auto world =
-      Unwrap(WorldOf(scene.text, testing::RepositoryFile(has_own ? own : "server/model/plants/" + plant).text));
+  const auto world = Load();
   Filter filter(Registered(world));
   const simulation::Conditions conditions{.delay = 1 / world->scene().rate, .model_error = 0.05};
   const auto reckless = Unwrap(simulation::MakePilot("reckless", *world));
@@ -183,38 +192,25 @@ TEST_P(OtherSceneTest, KeepsTheRecklessPilotSafeAndLeavesTheGentleOneAlone) {
   }
 }
 
-// Loses its link on the first certified tick after two seconds.
-class CutOff final : public simulation::Arbiter {
- public:
-  explicit CutOff(std::shared_ptr<const Safeguard> guard) : filter_(std::move(guard)) {}
-
-  simulation::Decision Decide(const simulation::Tick& tick) override {
-    if (cut_at_ > 0) {
-      ApplyTable(table_, tick.time - cut_at_, tick.state, Pair{-20, -20}, Pair{20, 20}, control_);
-      return {control_};
-    }
-    const simulation::Decision decision = filter_.Decide(tick);
-    table_ = filter_.LastFallback().table;
-    if (tick.time > 2 && decision.certified) cut_at_ = tick.time;
-    return decision;
+TEST_P(OtherSceneTest, TheFallbackAloneKeepsItSafe) {
+  const auto world = Load();
+  Filter filter(Registered(world));
+  CutLink link(*world, filter);
+  const auto pilot = Unwrap(simulation::MakePilot("reckless", *world));
+  const simulation::Conditions conditions{.delay = 1 / world->scene().rate, .model_error = 0.05};
+  for (int seed = 0; seed < 40; ++seed) {
+    link.CutFrom(world->natural_time() * seed / 3);
+    EXPECT_NE(RunEpisode(*world, *pilot, link, conditions, seed).outcome, Outcome::kCrash) << seed;
+    EXPECT_TRUE(link.cut_at()) << seed;
   }
-  void Reset() override {
-    filter_.Reset();
-    cut_at_ = 0;
-  }
-
- private:
-  using Pair = std::array<double, 2>;
-  Filter filter_;
-  FeedbackTable table_;
-  double cut_at_ = 0;
-  Pair control_{};
-};
+}
 
 TEST(Fallback, HoldsAWheelchairThatCannotMoveSideways) {
   const auto world = Unwrap(WorldOf(testing::RepositoryFile("server/model/scenes/wheelchair-doorway.yaml").text,
                                     testing::RepositoryFile("server/model/plants/wheelchair.yaml").text));
-  CutOff robot(Registered(world));
+  Filter filter(Registered(world));
+  CutLink robot(*world, filter);
+  robot.CutFrom(2);
   const auto pilot = Unwrap(simulation::MakePilot("reckless", *world));
   for (uint64_t seed = 0; seed < 100; ++seed) {
     EXPECT_NE(RunEpisode(*world, *pilot, robot, {.model_error = 0.05}, seed).outcome, Outcome::kCrash) << seed;

@@ -69,6 +69,16 @@ TEST_F(DutiesTest, IdlesUntilTheFirstAnswer) {
   EXPECT_EQ(decision_.source, Source::kAnswer);
 }
 
+TEST_F(DutiesTest, AFallbackKeepsToItsRates) {
+  v1::Answer answer = AnswerTo();
+  answer.add_fallback_rates(-1);
+  EXPECT_EQ(Step(answer), kIdle);
+  answer = AnswerTo();
+  answer.add_fallback_rates(0.75 / kPeriod);
+  EXPECT_EQ(Step(answer), kAnswered);
+  for (const double control : {4.25, 3.5, kBraking}) EXPECT_EQ(Step(), control);
+}
+
 TEST_F(DutiesTest, CarriesOnAfterABriefGap) {
   Step(AnswerTo());
   for (int step = 0; step < 7; ++step) EXPECT_EQ(Step(), kBraking);

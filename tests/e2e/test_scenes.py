@@ -101,6 +101,12 @@ def test_an_unsafe_scene_is_refused_and_not_stored_but_can_be_flown_unassisted(c
     assert cli.json("trials", "one.yaml", "--assist", "none", "--episodes", 5)["crash"] == 1
 
 
+def test_a_scene_that_is_safe_only_while_the_link_lasts_is_refused(cli):
+    """The filter keeps ahead of a wall that creeps on, but a fallback stops in its way."""
+    scene = "name: swept\nplant: wheelchair\nrate: 50\nlimits: {wall: x + 3 - 0.2*t}\nmargin: 0.5\n"
+    assert "once the link was cut" in cli.json("scenes", "check", cli.write("swept.yaml", scene), status=1)["error"]
+
+
 def test_callers_share_one_rehearsal_that_waits_for_no_busy_worker(server):
     busy = server.jobs.StartJob(endless())
     worker = wait_until_computing(server, busy)

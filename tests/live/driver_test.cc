@@ -74,6 +74,21 @@ std::unique_ptr<cloning::PolicyPilot> UntrainedPolicy(const simulation::World& w
                                                 world);
 }
 
+// A floor of more and more points and segments, which now and then is missing or has too many.
+void AddScan(int number, v1::Tick& tick) {
+  tick.set_dead_man(number % 50 == 23 ? v1::Tick::RELEASED : v1::Tick::HELD);
+  if (number % 100 > 80) return;
+  v1::Scan& scan = *tick.mutable_scan();
+  scan.set_time(tick.time());
+  v1::Scan::View& view = *scan.add_views();
+  view.mutable_at()->Resize(2, 5);
+  view.mutable_facing()->Resize(2, -1);
+  view.set_angle(5);
+  view.set_range(20);
+  for (int i = 0; i < 16 * number; ++i) scan.add_points(i % 2 == 0 ? (i * 0.005) - 10 : 0);
+  for (int i = 0; i < 4 * number; ++i) scan.add_segments(i % 2 == 0 ? i * 0.01 : 1);
+}
+
 TEST(Driver, ATickNeitherAllocatesNorLocks) {
   int64_t before = 0;
   if (__has_feature(address_sanitizer)) GTEST_SKIP();
@@ -109,11 +124,15 @@ TEST(Driver, ATickNeitherAllocatesNorLocks) {
     if (method != kFilter) parts.arbiter = *assist::MakeArbiter(method, {}, world, safeguard, compiler);
     parts.recorder = std::make_unique<Recorder>(EpisodeWriter(*database, scene, name, "tests"), parts.opened, metrics);
     parts.vitals = std::make_shared<Vitals>(v1::Robot());
+    v1::Sensor sensor;
+    sensor.set_max_age(0.1);
+    if (measured) parts.scanner.emplace(sensor, parts.opened);
     Driver driver(std::move(parts), metrics);
 
     for (int number = 0; number < 300; ++number) {
       v1::Tick tick = TickNumber(number);
       if (measured) tick.mutable_state()->Truncate(3);
+      if (measured) AddScan(number, tick);
       locks = 0;
       before = testing::Allocations();
       if (number % 50 == 21) {

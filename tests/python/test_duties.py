@@ -63,6 +63,12 @@ def robot():
     return Robot()
 
 
+def test_a_fallback_keeps_to_its_rates(robot):
+    assert robot.step(0, fallback_rates=[-1])[0] == IDLE
+    assert robot.step(0, fallback_rates=[0.375 / PERIOD])[0] == GIVEN
+    assert [robot.step()[0] for _ in range(3)] == [2.375, 2.75, BRAKING]
+
+
 def test_with_no_answer_ever_it_idles_and_then_holds(robot):
     assert robot.silence(8) == (IDLE, "fallback", "armed")
     assert robot.step(state=[5]) == (IDLE, "fallback", "holding")

@@ -15,6 +15,11 @@ constexpr double kIdleRestTime = 1;
 // 0 unless both are finite.
 double Between(double earlier, double later) { return std::isfinite(later - earlier) ? later - earlier : 0; }
 
+bool AreRates(const google::protobuf::RepeatedField<double>& rates, size_t controls) {
+  return rates.empty() || (static_cast<size_t>(rates.size()) == controls &&
+                           std::all_of(rates.begin(), rates.end(), [](double rate) { return rate > 0; }));
+}
+
 }  // namespace
 
 Duties::Duties(const v1::StreamOpened& opened, std::optional<double> first_delay)
@@ -29,6 +34,7 @@ Duties::Duties(const v1::StreamOpened& opened, std::optional<double> first_delay
     limits_.max.push_back(control.has_max() ? control.max() : HUGE_VAL);
     limits_.rate.push_back(control.has_max_rate() ? control.max_rate() : HUGE_VAL);
   }
+  gentle_ = limits_;
   TakeIdleControl();
 }
 
@@ -88,6 +94,7 @@ bool Duties::IsUsable(const v1::Answer& answer, double age) const {
          std::isfinite(age) && age <= answer.expires() && std::isfinite(answer.rest_time()) &&
          IsFinite(answer.control(), idle_control_.size()) &&
          IsSound(answer.fallback(), states_, idle_control_.size()) &&
+         AreRates(answer.fallback_rates(), idle_control_.size()) &&
          (measurements_ == 0 ||
           (HasObserver(answer.fallback(), measurements_) && IsFinite(answer.estimate(), states_) &&
            IsFinite(answer.covariance(), states_ * states_)));
@@ -118,6 +125,8 @@ void Duties::Finish(const std::vector<double>& state, double waited, Decision& d
     decision.answer = &in_hand_;
   } else {
     Evaluate(in_hand_.fallback(), limits_, age + kTimeRounding, StateFrom(state, age - waited), decision.control);
+    gentle_.rate.assign(in_hand_.fallback_rates().begin(), in_hand_.fallback_rates().end());
+    Slew(gentle_, applied_, Between(applied_at_, now_), period_, decision.control);
     decision.source = Decision::Source::kFallback;
     decision.answer = nullptr;
     if (age >= std::max(in_hand_.rest_time(), kBriefGap) && now_ - armed_at_ >= kBriefGap) arming_ = Arming::kHolding;

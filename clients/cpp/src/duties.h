@@ -46,6 +46,7 @@ class Duties {
   size_t measurements_;
   double period_;
   Limits limits_;
+  Limits gentle_;  // With the rates of the fallback in hand.
   std::vector<double> idle_control_;
   std::optional<double> first_delay_;
 

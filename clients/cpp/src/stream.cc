@@ -75,6 +75,12 @@ class Stream::State {
     return decision_;
   }
 
+  void ReportScan(const v1::Scan& scan) {
+    scan_ = scan;
+    scanned_ = true;
+  }
+  void ReportDeadMan(bool held) { dead_man_ = held ? v1::Tick::HELD : v1::Tick::RELEASED; }
+
   void ReportApplied(const std::vector<double>& control) {
     if (control != decision_.control) applied_.set_source(v1::Applied::PROGRAM);
     Set(applied_.mutable_control(), control);
@@ -83,6 +89,7 @@ class Stream::State {
 
   v1::EpisodeEnded EndEpisode(const std::string& outcome, double time, const std::vector<double>& state) {
     duties_->EndEpisode();
+    scanned_ = false;  // The next episode may have another clock.
     v1::EndEpisode& end = *end_.mutable_end();
     end.set_outcome(outcome);
     end.set_time(time);
@@ -128,6 +135,12 @@ class Stream::State {
     *tick.mutable_applied() = applied_;
     tick.set_stop(duties_->arming() != Arming::kArmed);
     tick.set_missed_deadlines(missed_);
+    tick.set_dead_man(std::exchange(dead_man_, v1::Tick::UNSTATED));
+    if (std::exchange(scanned_, false)) {
+      tick.mutable_scan()->Swap(&scan_);
+    } else if (unsent_ != &tick_) {  // The scan of a tick that this one replaces goes with this one.
+      tick.clear_scan();
+    }
     tick.set_sees_obstacles(obstacles != nullptr);
     tick.clear_obstacles();
     if (obstacles == nullptr) return;
@@ -194,6 +207,9 @@ class Stream::State {
   std::atomic<Wish> wish_ = Wish::kNone;
   Decision decision_;
   v1::Applied applied_;
+  v1::Scan scan_;
+  bool scanned_ = false;  // Since the last step.
+  v1::Tick::DeadMan dead_man_ = v1::Tick::UNSTATED;
 
   std::optional<Duplex<v1::DriveRequest, v1::DriveReply>> link_;
   bool connected_ = false;  // The link is there, and the server has opened the stream.
@@ -251,6 +267,8 @@ const Decision& Stream::Step(double time, const std::vector<double>& state, cons
   return state_->Step(time, state, input, &obstacles);
 }
 
+void Stream::ReportScan(const v1::Scan& scan) { state_->ReportScan(scan); }
+void Stream::ReportDeadMan(bool held) { state_->ReportDeadMan(held); }
 void Stream::ReportApplied(const std::vector<double>& control) { state_->ReportApplied(control); }
 void Stream::Stop() { state_->Stop(); }
 void Stream::Arm() { state_->Arm(); }

@@ -88,6 +88,12 @@ class Stream {
   const Decision& Step(double time, const std::vector<double>& state, const std::vector<double>& input,
                        const std::vector<Obstacle>& obstacles);
 
+  // Call these before a step. Each counts for that step alone.
+  // For a stream that was opened with a `sensor`: a scan that has come since the last step.
+  void ReportScan(const v1::Scan& scan);
+  // If `opened().needs_dead_man`, a step without this counts as released.
+  void ReportDeadMan(bool held);
+
   // Call this after a step if the robot applied something else than its control; with nothing if you cannot say what.
   void ReportApplied(const std::vector<double>& control);
 

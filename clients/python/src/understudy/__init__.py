@@ -24,6 +24,7 @@ from understudy.errors import (
 from understudy.flights import Flight, Replay
 from understudy.jobs import Job
 from understudy.results import Plan
+from understudy.scan import Scan, Sensor, View
 from understudy.stream import Obstacle, Stream
 from understudy.tracker import Tracker
 from understudy.v1.recordings_pb2 import ImportOptions
@@ -44,10 +45,13 @@ __all__ = [
     "Refused",
     "Replay",
     "ResultWarning",
+    "Scan",
+    "Sensor",
     "Stream",
     "Text",
     "Tracker",
     "Unauthenticated",
     "Unavailable",
+    "View",
     "connect",
 ]

@@ -110,6 +110,7 @@ class Duties:
             self._fallback_time = _NEVER
         else:
             self._fallback, self._rest_time, self._estimate = self._idle, _IDLE_REST_TIME, None
+            self._rates: list[float] = []  # Of the fallback in hand.
             self._fallback_time = math.nan  # Until the first step.
 
     def note_applied(self, control: list[float]) -> None:
@@ -148,6 +149,8 @@ class Duties:
             and math.isfinite(answer.rest_time)
             and len(answer.control) == len(self.low)
             and all(map(math.isfinite, answer.control))
+            and len(rates := answer.fallback_rates[:]) in (0, len(self.low))
+            and all(rate > 0 for rate in rates)
         ):
             return
         try:
@@ -155,7 +158,7 @@ class Duties:
             self._estimate = Estimate(answer.fallback, answer.estimate, answer.covariance) if self._measured else None
         except ValueError:
             return
-        self._fallback, self._estimated_at = fallback, answer.time
+        self._fallback, self._estimated_at, self._rates = fallback, answer.time, rates
         self._fresh, self._fallback_time, self._rest_time = answer, answer.time, answer.rest_time
         self._first_wanted = answer.sequence + 1
         if self.arming == "stopping" and self._stopped_at == math.inf:
@@ -175,6 +178,9 @@ class Duties:
                 row, seconds = self._fallback.row(age - waited - TIME_ROUNDING), self._now - self._estimated_at
                 state, self._estimated_at = self._estimate.step(row, seconds, self._slew.last, state), self._now
             control, source = self._fallback(age + TIME_ROUNDING, state), "fallback"
+            if self._rates:
+                gently = Slew(self._rates, self.low, self.high, self._period, self._slew.last)
+                control = gently(control, self._now - self._applied_at)
             if age >= max(self._rest_time, _BRIEF_GAP) and self._now - self._armed_at >= _BRIEF_GAP:
                 self.arming = "holding"
         if self.arming == "stopping" and self._now >= self._stopped_at:

@@ -22,8 +22,9 @@ from understudy._duties import Decision, Duties
 from understudy._link import Link
 from understudy._view import Array
 from understudy.feedback import as_number, as_vector
+from understudy.scan import Scan, Sensor, write_scan
 from understudy.v1 import control_pb2, views
-from understudy.v1.control_pb2 import Applied, DriveRequest
+from understudy.v1.control_pb2 import Applied, DriveRequest, Tick
 
 Method = Literal["filter", "none", "mda", "mda_ilqg"]
 
@@ -57,6 +58,8 @@ class StreamOptions(TypedDict, total=False):
     """The seconds to wait for opening, which may have to register the scene, and for ending an episode. 60."""
     epsilon: float
     """For MDA: the clearance below which the autonomy takes over."""
+    sensor: Sensor
+    """The steps will bring scans, which replace the scene's own obstacles."""
     full_state: bool
     """Steps give the whole state, as a simulator can, although the plant declares measurements."""
 
@@ -82,6 +85,8 @@ class Stream:
             raise errors.InvalidInput("patience must be above 0 and at most 1,000,000 s", "INVALID_INPUT")
         self.lockstep = request.lockstep = options.get("lockstep", False)
         request.full_state = options.get("full_state", False)
+        if options.get("sensor") is not None:
+            request.sensor.max_age, request.sensor.resolution = options["sensor"]
         if options.get("epsilon") is not None:
             request.epsilon = options["epsilon"]
         if options.get("record") is not None:
@@ -116,9 +121,13 @@ class Stream:
         state: ArrayLike,
         pilot_input: ArrayLike | None = None,
         obstacles: Iterable[Obstacle] | None = None,
+        *,
+        scan: Scan | None = None,
+        dead_man: bool | None = None,
     ) -> Decision:
         """What to apply, given the state that was measured at the robot's time `t`, in seconds.
 
+        Give each `scan` once, and say whether the `dead_man` input is held on every step if the scene has one.
         If `opened.measurements` has any, `state` holds those instead, and the answer has the `estimate`.
         Obstacles, even an empty list, replace the scene's own. In real time this returns by the deadline, and neither
         bad numbers nor a lost server make it raise. In lock-step it waits, and a broken link raises.
@@ -129,6 +138,11 @@ class Stream:
             self._wish.pop()()
         t, call = as_number(t), self._link.call
         request, measured = self._write_tick(t, state, pilot_input, obstacles)
+        if scan is not None:
+            write_scan(scan, self.opened.dimensions, request.tick.scan)
+        if dead_man is not None:
+            # Only a plain yes: the text "false", or NaN, would be true to Python.
+            request.tick.dead_man = Tick.HELD if as_number(dead_man) == 1 else Tick.RELEASED
         sequence = request.tick.sequence = duties.begin(t)
         self._in_episode, self._applied = True, Applied()  # If this step is interrupted, the next reports a gap.
         if call:
