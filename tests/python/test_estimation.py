@@ -118,6 +118,24 @@ def test_nothing_is_judged_until_the_speed_is_known(client):
     assert first is not decisions[0] and first.answer.estimate[3] == pytest.approx(-12, abs=0.3)
 
 
+WALL = "{name: wall, rate: 100, limits: {wall: 1 - x}, margin: 0.02}"
+
+
+def test_the_filter_keeps_further_away_the_worse_the_sensor_is(client):
+    def nearest(noise):
+        plant = SPRING.replace("noise: 0.01}, {name: load, noise: 0.3}", f"noise: {noise}}}")
+        (transition, response, _), state, furthest = discrete(0.01), np.zeros(2), 0
+        with client.assist(Text(WALL), plant=Text(plant), lockstep=True) as stream:
+            for tick in range(600):
+                state = transition @ state + response * stream.step(tick / 100, state[:1], [8]).control[0]
+                furthest = max(furthest, state[0])
+        assert 0.5 < furthest < 1
+        return 1 - furthest
+
+    # A Kalman filter with the worse sensor has an error of about 0.03 m.
+    assert nearest(0.2) > nearest(0.0001) + 0.08
+
+
 def wheel(state, control):
     _, _, heading, speed, turn = state
     push, twist = (control[0] + control[1]) / 0.17, (control[1] - control[0]) * 0.28 / 0.17
