@@ -19,6 +19,7 @@ constexpr double kNearestAuthority = 0.4;
 
 // In margins.
 constexpr double kNearestSlack = 0.5;
+constexpr double kSlackInTraffic = 1;  // Where obstacles move, the next may come without warning.
 constexpr double kLeastToBrake = 0.5;
 constexpr double kLeastToLeave = 0.6;
 constexpr double kUrgent = 0.25;
@@ -129,10 +130,13 @@ void Filter::RunBackup() {
 // A control that was merely certified would ride the very edge of what is safe, where any noise takes that away. So it
 // must do with less authority, keep more than the margin or as much as the backup does, and unless the robot only
 // creeps, have slack to spare.
-bool Filter::ComeNearer() {
+bool Filter::ComeNearer(std::span<const simulation::Obstacle> obstacles) {
+  const bool traffic = std::ranges::any_of(
+      obstacles, [](const simulation::Obstacle& obstacle) { return obstacle.velocity != std::array<double, 3>{}; });
+  const double slack = (traffic ? kSlackInTraffic : kNearestSlack) * guard_->margin;
   const double least = std::min(brakes_ ? braking_->least : search_.least(), kAmpleMargins * guard_->margin);
   const BackupSearch::Bar bar{.certified = least - (kRoundOff * guard_->margin),
-                              .slack = brakes_ && braking_->slow ? 0 : kNearestSlack * guard_->margin,
+                              .slack = brakes_ && braking_->slow ? 0 : slack,
                               .anyhow = brakes_ ? braking_->bar : model::kUnlimited,
                               .authority = kNearestAuthority};
   Slew(wanted_, guard_->gentle_rates);
@@ -174,7 +178,8 @@ simulation::Decision Filter::Decide(const simulation::Tick& tick) {
   } else {
     decision.certified = FindBackup(tick.brake_only, decision.clearance - tick.allowance);
     RunBackup();
-    holds_ = scene.intervention.nearest && !tick.input.empty() && decision.certified && !urgent_ && ComeNearer();
+    holds_ = scene.intervention.nearest && !tick.input.empty() && decision.certified && !urgent_ &&
+             ComeNearer(tick.obstacles);
     decision.reason = tick.input.empty() ? Reason::kNoInput : Reason::kUnsafe;
     if (holds_) decision.reason = Reason::kNearest;
     if (!decision.certified) decision.reason = Reason::kNoBackup;

@@ -37,7 +37,7 @@ class Filter final : public simulation::Arbiter {
   bool Brake();
   bool FindBackup(bool brake_only, double clearance);
   void RunBackup();
-  bool ComeNearer();
+  bool ComeNearer(std::span<const simulation::Obstacle> obstacles);
   void HoldAnswer(const Vector& control);
 
   std::shared_ptr<const Safeguard> guard_;

@@ -14,7 +14,7 @@
 namespace understudy::assist {
 
 // Raise this when the filter changes, so that remembered registrations are made again.
-inline constexpr int kRegistrationVersion = 2;
+inline constexpr int kRegistrationVersion = 3;
 
 // Depends only on the scene and its plant, so it can be remembered.
 struct Registration {
