@@ -136,7 +136,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     asio::post(commons_.pool, [self = shared_from_this(), request = Describe()] {
       HttpAnswer answer = self->commons_.handler(request);
       asio::post(self->link_.get_executor(), [self, answer = std::move(answer)]() mutable {
-        if (auto* response = std::get_if<HttpResponse>(&answer)) return self->Respond(std::move(*response));
+        if (auto* response = std::get_if<HttpResponse>(&answer)) return self->Respond(*response);
         self->Converse(std::get<std::shared_ptr<Conversation>>(std::move(answer)));
       });
     });

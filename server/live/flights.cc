@@ -69,8 +69,9 @@ absl::Status AddMethod(const v1::TrialsOptions& options, const absl::StatusOr<v1
   } else {
     return registration.status();
   }
-  if (arbiter.ok()) setup.methods[options.assist()] = *std::move(arbiter);
-  return arbiter.status();
+  if (!arbiter.ok()) return arbiter.status();
+  setup.methods[options.assist()] = *std::move(arbiter);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Cockpit::Setup> SetUpTrial(Stages& stages, const store::BegunTrial& trial) {
