@@ -34,3 +34,8 @@ understudy_test(transfer understudy_transfer)
 understudy_test(urdf understudy_urdf)
 understudy_test(simulation understudy_simulation)
 understudy_test(study understudy_study)
+
+if(UNDERSTUDY_FUZZ)
+  add_executable(fuzz_parsers fuzz/parsers.cc)
+  target_link_libraries(fuzz_parsers PRIVATE understudy_study understudy_urdf -fsanitize=fuzzer)
+endif()
