@@ -139,6 +139,8 @@ def measure(folder: Path) -> Iterator[Figure]:
         yield Figure(
             "cancelling while compiling, worst of 20", 1e3 * max(server.time("cancel", uncompiled, 20)[0]), "ms"
         )
+    with serving(folder / "two", workers=2) as server:
+        yield from small_jobs(server, ", on two workers")
     for starts in (1000, 10_000):
         with serving(folder / str(starts)) as server:
             yield Figure(f"{starts:,} starts of arm-reach", server.time("run", example("arm-reach", starts), 1)[1], "s")

@@ -34,7 +34,7 @@ def worst_difference(lab: Lab, python: Path, urdf: Path, random: np.random.Gener
     plant = lab.run("plants", "add", urdf)
 
     def draw(signal: dict[str, Any]) -> float:
-        low, high = signal.get("min", -2), signal.get("max", 2)
+        low, high = (-2, 2) if signal["min"] is None else (signal["min"], signal["max"])
         return float(low + (high - low) * random.uniform(0.1, 0.9))
 
     starts = [{state["name"]: draw(state) for state in plant["states"]} for _ in range(100)]

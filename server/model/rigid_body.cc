@@ -12,14 +12,14 @@ using symbolic::Expr;
 using symbolic::ExprMatrix;
 using symbolic::Exprs;
 
-// Files write a right angle with a dozen digits. Taking it as exact makes most products vanish.
-constexpr double kRoundedAngle = 1e-11;
+// The cosine of a right angle is computed as less than this. Taking it as zero makes most products vanish.
+constexpr double kRounding = 1e-15;
 
 ExprMatrix Sparse(const Eigen::Matrix3d& rotation) {
   ExprMatrix matrix(3, 3);
   for (int i = 0; i < 9; ++i) {
     const double entry = rotation(i / 3, i % 3);
-    const bool whole = std::abs(entry) < kRoundedAngle || std::abs(std::abs(entry) - 1) < 1e-15;
+    const bool whole = std::abs(entry - std::round(entry)) < kRounding;
     matrix(i / 3, i % 3) = whole ? std::round(entry) : entry;
   }
   return matrix;
