@@ -37,6 +37,7 @@ class Server:
     pid: int
     folder: Path
     env: dict[str, str]
+    http: str
 
     def time(self, mode: str, task: str, count: int, threads: int = 1) -> tuple[list[float], float]:
         """The seconds of each operation, and of all together. service_client.cc describes the modes."""
@@ -46,10 +47,13 @@ class Server:
         *each, total = map(float, subprocess.check_output(command, env=self.env).split())
         return each, total
 
+    def workers(self) -> list[int]:
+        lists = Path(f"/proc/{self.pid}/task").glob("*/children")
+        return sorted(int(pid) for children in lists for pid in children.read_text().split())
+
     def memory(self, name: str) -> Figure:
         """The sum of the server's and its worker's peak resident sets, so shared libraries count twice."""
-        lists = Path(f"/proc/{self.pid}/task").glob("*/children")
-        pids = [self.pid, *(int(pid) for children in lists for pid in children.read_text().split())]
+        pids = [self.pid, *self.workers()]
         statuses = "".join(Path(f"/proc/{pid}/status").read_text() for pid in pids)
         return Figure(name, sum(map(int, re.findall(r"VmHWM:\s*(\d+)", statuses))) * 1024 / 1e6, "MB")
 
@@ -67,11 +71,11 @@ def serving(folder: Path, workers: int = 1, database: str = "", worker_on: int |
             log = ""
             for line in process.stderr or []:
                 log += line
-                if found := re.search(r"gRPC on (\S+),|working on", line):
+                if found := re.search(r"gRPC on (\S+), HTTP on (\S+)|working on", line):
                     break
             else:
                 raise SystemExit(log)
-            yield Server(process.pid, folder, {**env, "UNDERSTUDY_SERVER": found[1] or ""})
+            yield Server(process.pid, folder, {**env, "UNDERSTUDY_SERVER": found[1] or ""}, found[2] or "")
         finally:
             process.terminate()
 

@@ -4,6 +4,7 @@
 //
 // Prints the seconds that each of COUNT operations took, one a line, and then those of all together. Each "@" in the
 // task's file becomes the operation's number, so that a file can be new to the server every time.
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
 #include <grpcpp/grpcpp.h>
 
@@ -45,6 +46,16 @@ double Run(v1::Jobs::Stub& jobs, const v1::RunJobRequest& request) {
   Check(reader->Finish());
   Require(job.state() == v1::Job::SUCCEEDED, job.error().message());
   return stopwatch.Seconds();
+}
+
+// The same for a job of any kind, whose JobRequest, in base 64, stands in place of the task.
+double RunAny(v1::Jobs::Stub& jobs, const v1::RunJobRequest& wrapped) {
+  v1::RunJobRequest request;
+  std::string bytes;
+  Require(absl::Base64Unescape(wrapped.job().plan().task().file().content(), &bytes) &&
+              request.mutable_job()->ParseFromString(bytes),
+          "the file is not a JobRequest in base 64");
+  return Run(jobs, request);
 }
 
 // From asking, 50 ms into the job, to the answer that it is cancelled and its worker killed.
@@ -103,8 +114,8 @@ void Measure(decltype(&Run) operation, const std::string& task, int count, int t
 int main(int argc, char** argv) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   const std::map<std::string, decltype(&understudy::Run)> modes = {
-      {"run", understudy::Run}, {"cancel", understudy::Cancel}, {"list", understudy::List}};
-  understudy::Require(argc == 5 && modes.contains(argv[1]), "usage: service_client run|cancel|list TASK COUNT THREADS");
+      {"run", understudy::Run}, {"any", understudy::RunAny}, {"cancel", understudy::Cancel}, {"list", understudy::List}};
+  understudy::Require(argc == 5 && modes.contains(argv[1]), "usage: service_client run|any|cancel|list TASK COUNT THREADS");
   std::ostringstream task;
   task << std::ifstream(argv[2]).rdbuf();
   understudy::Measure(modes.at(argv[1]), task.str(), std::stoi(argv[3]), std::stoi(argv[4]));
