@@ -80,7 +80,7 @@ def command(server: Server, arguments: list[str]) -> None:
 
 
 def post(server: Server, method: str, request: Any) -> bytes:
-    headers = {"Authorization": f"Bearer {server.env['UNDERSTUDY_TOKEN']}", "Content-Type": "application/x-protobuf"}
+    headers = {"Authorization": f"Bearer {server.env['UNDERSTUDY_TOKEN']}", "Content-Type": "application/protobuf"}
     asked = urllib.request.Request(f"http://{server.http}/api/{method}", request.SerializeToString(), headers)
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(asked) as reply:
         return bytes(reply.read())
