@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <exception>
+
 #include "wire/error.h"
 
 namespace understudy::store {
@@ -16,6 +18,8 @@ absl::Status Catching(absl::FunctionRef<absl::Status()> work) {
     return work();
   } catch (const StorageError& error) {
     return error.status;
+  } catch (const std::exception& error) {
+    return StorageFailed(error.what());
   }
 }
 

@@ -30,6 +30,7 @@ using Arguments = std::initializer_list<Argument>;
 struct StorageError {
   absl::Status status;
 };
+// Any standard exception becomes a failure too, since one that escaped a commit would leave every later write waiting.
 absl::Status Catching(absl::FunctionRef<absl::Status()> work);
 
 absl::Status DiskFull();

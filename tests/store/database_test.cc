@@ -92,6 +92,17 @@ TEST_F(DatabaseTest, WritersOfSeveralProcessesTakeTurnsAndOneFailureHarmsNoOther
   EXPECT_EQ(Number(*databases[1], "SELECT amount FROM things"), 4 * 20);
 }
 
+TEST_F(DatabaseTest, AWriteThatThrowsIsUndoneAndHoldsUpNoOther) {
+  const auto database = Open(SchemaAnd(kThings));
+  const absl::Status status = database->Write([](Connection& sql) {
+    sql.Execute("INSERT INTO things (name) VALUES ('half done')");
+    sql.Number("SELECT amount FROM things WHERE name = 'missing'");
+    return absl::OkStatus();
+  });
+  EXPECT_FALSE(status.ok());
+  EXPECT_EQ(Number(*database, "SELECT COUNT(*) FROM things"), 0);
+}
+
 TEST_F(DatabaseTest, AMigrationComesAfterABackupAndIsAllOrNothing) {
   Execute(*Open(), "INSERT INTO shares (owner, used) VALUES ('ann', 7)");
   EXPECT_FALSE(std::filesystem::exists(folder / "backups"));
