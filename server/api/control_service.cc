@@ -57,7 +57,8 @@ class ControlService final
 
   grpc::Status DownloadPlan(grpc::ServerContext* context, const v1::PlanChoice* request,
                             v1::ExecutablePlan* reply) override {
-    return Serve(backend_, *context, [&](const Caller&) {
+    return Serve(backend_, *context, [&](const Caller& caller) {
+      if (absl::Status allowed = CheckMayRun(caller, request->job()); !allowed.ok()) return allowed;
       auto stored = jobs::LoadExecutable(backend_.database, request->job(), request->index());
       if (stored.ok()) *reply = std::move(stored->message);
       return stored.status();
@@ -65,6 +66,11 @@ class ControlService final
   }
 
  private:
+  // A robot cannot be a member of a study, and runs the plans that members give it.
+  absl::Status CheckMayRun(const Caller& caller, int64_t job) const {
+    return caller.role == Role::kRobot ? absl::OkStatus() : CheckJobIsOpen(backend_, caller, job);
+  }
+
   absl::Status Run(DriveCall& call, const Caller& caller) {
     const v1::DriveRequest* first = call.Read();
     if (first == nullptr) return absl::OkStatus();
@@ -72,6 +78,9 @@ class ControlService final
       return BadInput({.key = "request"}, "the first must have `open`, and nothing else");
     }
     const v1::OpenStream open = first->open();
+    if (open.has_run()) {
+      if (absl::Status allowed = CheckMayRun(caller, open.run().plan().job()); !allowed.ok()) return allowed;
+    }
     const auto driver = backend_.streams.Open(open, caller.name, [&] { return !call.stopping(); });
     if (!driver.ok()) return driver.status();
     v1::DriveReply reply;

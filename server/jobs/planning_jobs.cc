@@ -12,6 +12,7 @@
 #include "model/limits.h"
 #include "planning/plan_task.h"
 #include "simulation/rollouts.h"
+#include "store/provenance.h"
 #include "store/results.h"
 #include "wire/common.h"
 #include "wire/pieces.h"
@@ -55,10 +56,13 @@ absl::StatusOr<Inputs> Read(const v1::PlanRequest& request) {
   return inputs;
 }
 
-absl::Status CopyControlsOfJob(store::Database& database, v1::WarmStart& warm_start) {
+absl::Status CopyControlsOfJob(const PrepareContext& context, v1::WarmStart& warm_start) {
   if (!warm_start.controls().empty()) return BadInput({.key = "warm_start"}, "give `controls` or `job`, not both");
+  absl::Status status = context.database.Read(
+      [&](store::Connection& sql) { return store::CheckJobIsOpen(sql, warm_start.job(), context.owner); });
+  if (!status.ok()) return status;
   wire::PieceJoiner joiner;
-  absl::Status status = store::StreamResult(database, warm_start.job(), v1::FULL, [&](v1::JobEvent event, bool) {
+  status = store::StreamResult(context.database, warm_start.job(), v1::FULL, [&](v1::JobEvent event, bool) {
     if (const std::optional<v1::JobResult> piece = joiner.Add(std::move(event))) {
       for (const v1::Plan& plan : piece->plan().plans()) *warm_start.add_controls() = plan.controls();
     }
@@ -71,9 +75,9 @@ absl::Status CopyControlsOfJob(store::Database& database, v1::WarmStart& warm_st
 }
 
 // Checks a request, and writes into it the warm starts and default options that it will run with.
-absl::StatusOr<Inputs> Complete(v1::PlanRequest& request, store::Database& database) {
+absl::StatusOr<Inputs> Complete(v1::PlanRequest& request, const PrepareContext& context) {
   if (request.warm_start().job() != 0) {
-    if (absl::Status status = CopyControlsOfJob(database, *request.mutable_warm_start()); !status.ok()) return status;
+    if (absl::Status status = CopyControlsOfJob(context, *request.mutable_warm_start()); !status.ok()) return status;
   }
   absl::StatusOr<Inputs> inputs = Read(request);
   if (inputs.ok()) *request.mutable_options() = wire::ToWire(inputs->options);
@@ -139,7 +143,7 @@ v1::JobResult Report(const Inputs& inputs, const planning::PlannedTask& planned,
 }  // namespace
 
 absl::StatusOr<std::vector<store::NewPart>> PreparePlan(v1::JobRequest& request, const PrepareContext& context) {
-  const absl::StatusOr<Inputs> inputs = Complete(*request.mutable_plan(), context.database);
+  const absl::StatusOr<Inputs> inputs = Complete(*request.mutable_plan(), context);
   if (!inputs.ok()) return inputs.status();
   const simulation::RolloutOptions like =
       request.plan().executable() ? kLikeExecutable : simulation::RolloutOptions{.rollouts = 0};
@@ -174,7 +178,7 @@ absl::StatusOr<v1::JobResult> RunPlan(const v1::JobRequest& request, const RunCo
 absl::StatusOr<std::vector<store::NewPart>> PrepareSimulate(v1::JobRequest& request, const PrepareContext& context) {
   v1::SimulateRequest& simulate = *request.mutable_simulate();
   if (simulate.plan().executable()) return BadInput({.key = "executable"}, "is for `plan`, not for `simulate`");
-  const absl::StatusOr<Inputs> inputs = Complete(*simulate.mutable_plan(), context.database);
+  const absl::StatusOr<Inputs> inputs = Complete(*simulate.mutable_plan(), context);
   if (!inputs.ok()) return inputs.status();
   const simulation::RolloutOptions options = wire::FromWire(simulate.options());
   if (absl::Status status = simulation::CheckOptions(options); !status.ok()) return status;

@@ -93,6 +93,7 @@ absl::StatusOr<int64_t> FindTwin(Connection& sql, const NewJob& job) {
     return JobFailure(absl::StatusCode::kAlreadyExists, "REQUEST_ID_REUSED", id,
                       "already has this request id, for a different request");
   }
+  if (absl::Status open = CheckJobIsOpen(sql, id, job.job.owner()); !open.ok()) return open;
   return id;
 }
 

@@ -28,7 +28,8 @@ struct NewJob {
 // Returns the job's id.
 int64_t InsertJob(Connection& sql, const NewJob& job);
 
-// The id of the job that already has this one's owner and request id, or 0. Fails if its request was another.
+// The id of the job that already has this one's owner and request id, or 0. Fails if its request was another, or
+// if the owner may no longer see it.
 absl::StatusOr<int64_t> FindTwin(Connection& sql, const NewJob& job);
 
 // Progress counts whole parts.

@@ -10,7 +10,7 @@ from contextlib import closing
 import grpc
 import pandas
 import pytest
-from calls import endless, refused, run, source, wait_until_computing, watch
+from calls import endless, plan, refused, run, source, wait_until_computing, watch
 from harness import api
 from participants import TROLLEY, Study, add_dash
 from scipy import stats
@@ -149,6 +149,7 @@ def test_recordings_and_what_jobs_make_of_them_are_for_members(lab):
     colleague = invite(server, "RESEARCHER")
     channel = server.connect(colleague.token)
     recordings, jobs, reports = api.RecordingsStub(channel), api.JobsStub(channel), api.ReportsStub(channel)
+    control = api.ControlStub(channel)
 
     def listed():
         names = {each.name for each in recordings.ListRecordings(api.ListRecordingsRequest(page_size=1000)).recordings}
@@ -171,6 +172,9 @@ def test_recordings_and_what_jobs_make_of_them_are_for_members(lab):
         lambda: jobs.GetJob(api.GetJobRequest(id=job.id)),
         lambda: list(jobs.WatchJob(api.WatchJobRequest(id=job.id))),
         lambda: list(reports.GetReport(api.GetReportRequest(job=job.id))),
+        lambda: jobs.StartJob(plan(warm_start=api.WarmStart(job=job.id))),
+        lambda: control.DownloadPlan(api.PlanChoice(job=job.id)),
+        lambda: list(control.Drive(iter([api.DriveRequest(open={"run": {"plan": {"job": job.id}}})]))),
     ):
         with refused("PERMISSION_DENIED", "NOT_MEMBER"):
             attempt()
@@ -183,6 +187,20 @@ def test_recordings_and_what_jobs_make_of_them_are_for_members(lab):
     replacing.import_recording.store_as.if_taken = api.RecordingName.REPLACE
     with refused("FAILED_PRECONDITION", "RECORDING_OF_TRIAL"):
         server.jobs.StartJob(replacing)
+
+
+def test_a_former_member_gets_no_result_by_repeating_a_request(lab):
+    study, robot = lab
+    study.enrol().go_through(robot)
+    colleague = invite(study.server, "RESEARCHER")
+    jobs = api.JobsStub(study.server.connect(colleague.token))
+    request = api.RunJobRequest(job=copy_of(study.trials()[0].recording, f"copy-of-{study.name}"))
+    request.job.request_id = "once"
+    study.call("ChangeMembers", api.ChangeMembersRequest, add=[colleague.name])
+    assert list(jobs.RunJob(request))[-1].result.HasField("recording")
+    study.call("ChangeMembers", api.ChangeMembersRequest, remove=[colleague.name])
+    with refused("NOT_FOUND", "RECORDING_NOT_FOUND"):
+        list(jobs.RunJob(request))
 
 
 def test_withdrawal_leaves_no_trace_in_the_files(start_server):
