@@ -14,6 +14,10 @@ absl::Status CheckJobIsOpen(Connection& sql, int64_t job, std::string_view reade
                        {{"job", std::to_string(job)}});
 }
 
+bool HoldsStudyData(Connection& sql, int64_t job) {
+  return sql.Number("SELECT COUNT(*) FROM participant_jobs WHERE job = ?", {job}) > 0;
+}
+
 absl::Status CheckNotOfTrial(Connection& sql, int64_t blob, std::string_view name) {
   if (sql.Number("SELECT COUNT(*) FROM participant_blobs WHERE blob = ? AND job = 0", {blob}) == 0) {
     return absl::OkStatus();

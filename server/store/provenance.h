@@ -23,6 +23,7 @@ inline constexpr std::string_view kJobIsOpen =
 
 // Fails with NOT_MEMBER if the job is hidden from the reader.
 absl::Status CheckJobIsOpen(Connection& sql, int64_t job, std::string_view reader);
+bool HoldsStudyData(Connection& sql, int64_t job);
 // Refuses to delete or replace the recording of a participant's trial.
 absl::Status CheckNotOfTrial(Connection& sql, int64_t blob, std::string_view name);
 

@@ -211,6 +211,11 @@ absl::Status SavePolicyOfJob(Connection& sql, int64_t job, v1::Policy& policy) {
   const std::string owner = std::get<0>(sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job}).at(0));
   if (absl::Status allowed = Policies::CheckMayChange(sql, policy.name(), owner); !allowed.ok()) return allowed;
   policy.set_job(job);
+  // Anyone may read a policy, and the names of a study's recordings hold participants' codes.
+  if (HoldsStudyData(sql, job)) {
+    policy.clear_origins();
+    policy.add_origins()->set_name("study data");
+  }
   Insert(sql, policy, owner);
   policy = Newest<v1::Policy>(sql, policy.name()).at(0);
   NoteProduct(sql, job, "policy", fmt::format("{}@{}", policy.name(), policy.revision()));

@@ -284,6 +284,5 @@ def test_withdrawal_lists_and_keeps_a_policy_and_stops_a_job_that_waits(server):
         ("result", "clone", waiting.id, True),
     ]
     assert watch(server, waiting).job.error.details[0].info.reason == "DATA_WITHDRAWN"
-    assert [
-        each.name for each in api.PoliciesStub(server.channel).ListPolicies(api.ListPoliciesRequest()).policies
-    ] == ["dasher"]
+    [kept] = api.PoliciesStub(server.connect(robot)).ListPolicies(api.ListPoliciesRequest()).policies
+    assert kept.name == "dasher" and person.code not in str(kept)
