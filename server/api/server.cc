@@ -10,6 +10,7 @@
 #include "live/streams.h"
 #include "model/builtin.h"
 #include "store/revisions.h"
+#include "store/trials.h"
 
 namespace understudy::api {
 namespace {
@@ -96,6 +97,9 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
 
   if (absl::Status status = store::Plants::Seed(**database, model::BuiltinPlants()); !status.ok()) return status;
   if (absl::Status status = store::Scenes::Seed(**database, model::BuiltinScenes()); !status.ok()) return status;
+  if (!storage->location.shared()) {
+    if (absl::Status status = store::InterruptOpenTrials(**database); !status.ok()) return status;
+  }
   const auto tokens = Tokens::Load(**database);
   if (!tokens.ok()) return tokens.status();
   const auto made = Site::Make(*grpc_address, *http_address, options.site, **database);

@@ -139,4 +139,15 @@ absl::Status InterruptTrial(Database& database, int64_t id, std::string_view why
   return End(database, id, recorded, [&](v1::Trial& trial) { MarkInterrupted(why, trial); });
 }
 
+absl::Status InterruptOpenTrials(Database& database) {
+  return database.Write([](Connection& sql) {
+    for (const auto& [message] : sql.Rows<std::string>("SELECT message FROM trials WHERE outcome = 'flying'")) {
+      auto trial = Parse<v1::Trial>(message);
+      MarkInterrupted(kNeverEnded, trial);
+      Update(sql, trial);
+    }
+    return absl::OkStatus();
+  });
+}
+
 }  // namespace understudy::store

@@ -1,7 +1,7 @@
 // The trials of studies' participants, for whoever flies them: a station's flight, or a robot's stream.
 //
 // An attempt is on the disk from the moment that it begins. One that never ends, as when the server is killed, is
-// marked as interrupted when its participant begins again, at the same trial.
+// marked as interrupted by InterruptOpenTrials, or else when its participant begins again, at the same trial.
 #pragma once
 
 #include <cstdint>
@@ -39,5 +39,8 @@ absl::Status FinishTrial(Database& database, int64_t id, const simulation::Episo
                          const recording::Imported& recorded);
 // `why` is shown to the participant and exported, such as "the tab was hidden". `recorded` may be null.
 absl::Status InterruptTrial(Database& database, int64_t id, std::string_view why, const recording::Imported* recorded);
+
+// For a server that starts, and that no other shares the database with.
+absl::Status InterruptOpenTrials(Database& database);
 
 }  // namespace understudy::store

@@ -119,6 +119,19 @@ def test_an_interrupted_trial_comes_again_and_is_no_failure(server):
     assert table(study, "trials").success.isna().sum() == 5
 
 
+def test_an_attempt_that_a_crash_cut_off_is_marked_though_nobody_resumes(start_server):
+    server = start_server(backend="sqlite")
+    study, robot = robot_study(server)
+    person = study.enrol()
+    person.complete()
+    with person.driving(robot):
+        server.stop(signal.SIGKILL)
+    server.start()
+    assert [(trial.outcome, trial.interruption) for trial in study.trials()] == [
+        ("interrupted", "the connection to the server was lost")
+    ]
+
+
 def test_ratings_are_tested_and_no_answer_becomes_a_formula(lab):
     study, robot = lab
     efforts = {"alone": [5, 7, 4, 6, 3, 2], "helped": [3, 5, 4, 3, 4, 1]}
