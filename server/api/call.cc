@@ -17,7 +17,6 @@ namespace rpc = grpc::experimental;
 constexpr const char* kMethodKey = ":method-name";
 // Each holds a thread, and no one token may take them all.
 constexpr int kMostCallsOfToken = 512;
-constexpr int kMostCallsOfParticipant = 8;
 
 class Namer final : public rpc::Interceptor {
  public:

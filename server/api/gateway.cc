@@ -109,7 +109,7 @@ HttpAnswer Gateway::Open(const HttpRequest& request) {
   const auto call = std::make_shared<GatewayCall>(options);
   absl::Status admitted = Authorize(*caller, request.path.substr(kPath.size()));
   if (admitted.ok()) {
-    admitted = Admit({.call = call, .caller = caller->name, .stream = request.websocket || method->server_streaming()});
+    admitted = Admit({.call = call, .caller = caller->name, .stream = request.websocket || method->server_streaming()}, caller->role);
   }
   if (admitted.ok()) {
     call->Start(stub_, options.binary ? binary_queue_ : json_queue_, authorization,
@@ -122,7 +122,8 @@ HttpAnswer Gateway::Open(const HttpRequest& request) {
   return call;
 }
 
-absl::Status Gateway::Admit(const OpenCall& open) {
+absl::Status Gateway::Admit(const OpenCall& open, Role role) {
+  const int most_own = role == Role::kParticipant ? kMostCallsOfParticipant : kMostOpenForCaller;
   const absl::MutexLock lock(&mutex_);
   int all = 0;
   int own = 0;
@@ -130,10 +131,10 @@ absl::Status Gateway::Admit(const OpenCall& open) {
     all += other.stream == open.stream;
     own += other.stream == open.stream && other.caller == open.caller;
   }
-  if (all >= kMostOpen || own >= kMostOpenForCaller) {
+  if (all >= kMostOpen || own >= most_own) {
     return wire::Failure(absl::StatusCode::kResourceExhausted, "TOO_MANY_CALLS",
                          fmt::format("the HTTP port takes {} {} at once, and {} of one token; close some", kMostOpen,
-                                     open.stream ? "streams" : "calls", kMostOpenForCaller));
+                                     open.stream ? "streams" : "calls", most_own));
   }
   open_[open.call.get()] = open;
   return absl::OkStatus();

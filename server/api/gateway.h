@@ -38,7 +38,7 @@ class Gateway {
     bool stream = false;
   };
 
-  absl::Status Admit(const OpenCall& open);
+  absl::Status Admit(const OpenCall& open, Role role);
   void Release(const GatewayCall* call);
 
   grpc::GenericStub stub_;

@@ -10,6 +10,7 @@ from http.client import HTTPConnection
 import pytest
 from calls import CART, PARK, endless, metrics, park_cost
 from harness import ROOT, api, wait_for
+from test_access import participant_token
 from test_server import every_method
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
@@ -245,6 +246,13 @@ def test_many_open_sockets_starve_nothing_and_do_not_keep_the_server_from_stoppi
             link.send("{}")
             assert "payload" in link.recv(120)
         server.stop()
+
+
+def test_a_participants_link_holds_only_eight_sockets_even_if_they_are_silent(server):
+    token = participant_token(server)
+    with ExitStack() as stack:
+        links = [stack.enter_context(open_socket(server, "Participation/GetStep", token=token)) for _ in range(9)]
+        assert reason(json.loads(links[-1].recv(120))) == "TOO_MANY_CALLS"
 
 
 def test_the_calls_of_the_manuals_matlab_example(shared_server):
