@@ -1,4 +1,4 @@
-# `docker compose up --detach` starts the server alone. docs/deployment.md explains the profiles, and
+# `docker compose up --detach` starts the server and its backups. docs/deployment.md explains the profiles, and
 # deploy/example.env the settings.
 
 x-confined: &confined
@@ -32,7 +32,6 @@ services:
 
   backups:
     <<: *understudy
-    profiles: [backups]
     command: [backup, /backups, --data, /data, --every, "21600", --keep, "28"]
     environment:
       UNDERSTUDY_DATABASE: ${UNDERSTUDY_DATABASE:-}

@@ -25,9 +25,9 @@ def services(*profiles, settings=DEPLOY / "example.env"):
     return yaml.safe_load(text.replace("$$", "$"))["services"]
 
 
-def test_the_server_is_alone_by_default_and_only_it_is_open_to_the_network():
-    found = services("backups", "monitoring", "postgres")
-    assert [name for name, service in found.items() if not service.get("profiles")] == ["server"]
+def test_the_server_has_backups_by_default_and_only_it_is_open_to_the_network():
+    found = services("monitoring", "postgres")
+    assert {name for name, service in found.items() if not service.get("profiles")} == {"server", "backups"}
     for name, service in found.items():
         assert name == "server" or all(str(port).startswith("127.0.0.1:") for port in service.get("ports", []))
         assert all(Path(each.split(":")[0]).exists() for each in service["volumes"] if each.startswith("/"))
@@ -38,7 +38,7 @@ def test_the_server_takes_the_commands_and_every_example_setting(tmp_path):
     settings.write_text(re.sub(r"(?m)^#(?=UNDERSTUDY)", "", (DEPLOY / "example.env").read_text()))
     used = set(re.findall(r"\$\{(\w+)", (ROOT / "compose.yaml").read_text()))
     assert set(re.findall(r"(?m)^UNDERSTUDY\w+", settings.read_text())) == used
-    found = services("backups", "postgres", settings=settings)
+    found = services("postgres", settings=settings)
     usage = ask({}, "--help", program=BIN / "understudy-server")
     usage += ask({}, "backup", "--help", program=BIN / "understudy-server")
     for name in ("server", "backups", "workers"):
