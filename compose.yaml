@@ -54,11 +54,10 @@ services:
   workers:
     <<: *understudy
     profiles: [postgres]
-    command: [--worker-only, --data, /data]
+    command: [--worker-only, --http, "0.0.0.0:8080", --data, /data]
     environment:
       UNDERSTUDY_DATABASE: ${UNDERSTUDY_DATABASE:-}
     volumes: ["socket:/run/postgresql"]
-    healthcheck: {disable: true}
     depends_on:
       postgres: {condition: service_healthy}
 

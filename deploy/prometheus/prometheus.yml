@@ -8,7 +8,14 @@ rule_files: [alerts.yml]
 scrape_configs:
   - job_name: understudy
     scheme: https
-    authorization: {credentials_file: /credentials/token}
-    tls_config: {ca_file: /credentials/authority.pem, server_name: understudy.internal}
+    authorization: &token {credentials_file: /credentials/token}
+    tls_config: &tls {ca_file: /credentials/authority.pem, server_name: understudy.internal}
     static_configs:
       - targets: ["server:8080"]
+  # The name has one address for each container, and none without the profile postgres.
+  - job_name: understudy-workers
+    scheme: https
+    authorization: *token
+    tls_config: *tls
+    dns_sd_configs:
+      - {names: [workers], type: A, port: 8080}

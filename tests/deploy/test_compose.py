@@ -46,6 +46,14 @@ def test_the_server_takes_the_commands_and_every_example_setting(tmp_path):
         assert [word for word in [*options, *found[name]["environment"]] if word not in usage] == []
 
 
+def test_prometheus_looks_for_workers_on_the_port_that_they_serve():
+    command = services("postgres")["workers"]["command"]
+    file = DEPLOY / "prometheus/prometheus.yml"
+    subprocess.run([PROMETHEUS / "promtool", "check", "config", "--syntax-only", file], check=True)
+    [lookup] = yaml.safe_load(file.read_text())["scrape_configs"][1]["dns_sd_configs"]
+    assert (lookup["names"], f"0.0.0.0:{lookup['port']}") == (["workers"], command[command.index("--http") + 1])
+
+
 def test_the_alerts_fire_when_they_should():
     subprocess.run([PROMETHEUS / "promtool", "test", "rules", DEPLOY / "prometheus/alerts.test.yml"], check=True)
 
@@ -61,13 +69,15 @@ def server(tmp_path):
 
 @pytest.fixture
 def query(server, tmp_path):
-    """Asks a Prometheus that has Compose's configuration and token, but for paths, the address and the interval."""
+    """Asks a Prometheus that has Compose's configuration and token, but for paths, addresses and the interval."""
     enrol = services("monitoring")["metrics-token"]["entrypoint"]
     for _ in range(2):  # As on a second `docker compose up`.
         subprocess.run([*enrol, tmp_path / "credentials"], env=server.env | {"PATH": f"{BIN}:{os.defpath}"}, check=True)
     text = (DEPLOY / "prometheus/prometheus.yml").read_text().replace("/credentials/", f"{tmp_path}/credentials/")
     text = text.replace("server:8080", server.http.replace("0.0.0.0", "127.0.0.1")).replace("15s", "1s")
-    (tmp_path / "prometheus.yml").write_text(text)
+    configuration = yaml.safe_load(text)
+    del configuration["scrape_configs"][1]  # Only Compose's network knows the workers' name.
+    (tmp_path / "prometheus.yml").write_text(yaml.safe_dump(configuration))
     shutil.copy(DEPLOY / "prometheus/alerts.yml", tmp_path)
     log = tmp_path / "prometheus.txt"
     options = ["--config.file=prometheus.yml", "--storage.tsdb.path=samples", "--web.listen-address=127.0.0.1:0"]
