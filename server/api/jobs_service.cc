@@ -25,25 +25,23 @@ class JobsService final : public v1::Jobs::Service {
   explicit JobsService(const Backend& backend) : backend_(backend) {}
 
   grpc::Status StartJob(grpc::ServerContext* context, const v1::JobRequest* request, v1::Job* reply) override {
-    return Serve(backend_, *context,
-                 [&](const Caller& caller) { return Reply(Submit(*context, *request, caller), *reply); });
+    return Serve(backend_, *context, [&](const Caller& caller) {
+      const absl::StatusOr<int64_t> id = Submit(*context, *request, caller);
+      return id.ok() ? Reply(backend_.queue.Get(*id), *reply) : id.status();
+    });
   }
 
   grpc::Status RunJob(grpc::ServerContext* context, const v1::RunJobRequest* request, EventWriter* writer) override {
     return Serve(backend_, *context, [&](const Caller& caller) {
-      v1::JobEvent first;
-      if (absl::Status status = Reply(Submit(*context, request->job(), caller), *first.mutable_job()); !status.ok()) {
-        return status;
-      }
-      writer->Write(first);
-      return Follow(*context, first.job().id(), request->view(), first.job(), *writer);
+      const absl::StatusOr<int64_t> id = Submit(*context, request->job(), caller);
+      return id.ok() ? Follow(*context, *id, request->view(), /*acknowledge=*/true, *writer) : id.status();
     });
   }
 
   grpc::Status WatchJob(grpc::ServerContext* context, const v1::WatchJobRequest* request,
                         EventWriter* writer) override {
     return ServeJob(*context, request->id(),
-                    [&](const Caller&) { return Follow(*context, request->id(), request->view(), {}, *writer); });
+                    [&](const Caller&) { return Follow(*context, request->id(), request->view(), /*acknowledge=*/false, *writer); });
   }
 
   grpc::Status GetJob(grpc::ServerContext* context, const v1::GetJobRequest* request, v1::Job* reply) override {
@@ -99,7 +97,7 @@ class JobsService final : public v1::Jobs::Service {
     });
   }
 
-  absl::StatusOr<v1::Job> Submit(grpc::ServerContext& context, const v1::JobRequest& request,
+  absl::StatusOr<int64_t> Submit(grpc::ServerContext& context, const v1::JobRequest& request,
                                  const Caller& caller) const {
     // Other kinds read recordings, or store what others will use.
     if (caller.role == Role::kRobot && request.kind_case() != v1::JobRequest::KIND_NOT_SET && !request.has_plan()) {
@@ -108,16 +106,19 @@ class JobsService final : public v1::Jobs::Service {
     return backend_.queue.Submit(request, caller.name, [&] { return !context.IsCancelled(); });
   }
 
-  // Sends each change from `sent` on, and then the result.
-  absl::Status Follow(grpc::ServerContext& context, int64_t id, v1::ResultView view, v1::Job sent,
+  // Sends the job, each change, and then the result. With `acknowledge`, even a job that is done comes alone first.
+  absl::Status Follow(grpc::ServerContext& context, int64_t id, v1::ResultView view, bool acknowledge,
                       EventWriter& writer) const {
-    absl::StatusOr<v1::Job> done = backend_.queue.Watch(id, [&](const v1::Job& job) {
+    v1::Job sent;
+    const auto tell = [&](const v1::Job& job) {
       if (LooksSame(job, sent)) return !context.IsCancelled();
       v1::JobEvent event;
       *event.mutable_job() = sent = job;
       return writer.Write(event);
-    });
+    };
+    absl::StatusOr<v1::Job> done = backend_.queue.Watch(id, tell);
     if (!done.ok()) return done.status();
+    if (acknowledge && sent.id() == 0) tell(*done);
     if (absl::Status status = jobs::AddFinalWeights(backend_.database, *done); !status.ok()) return status;
     if (absl::Status status = jobs::AddFinalLosses(backend_.database, *done); !status.ok()) return status;
 

@@ -26,12 +26,20 @@ bool Move(auto* data, size_t size, const auto& transfer) {
 
 }  // namespace
 
-bool Send(int socket, const FrameHeader& header, std::string_view message) {
+void AppendFrame(const FrameHeader& header, std::string_view message, std::string& frames) {
   const Prefix prefix{.header = header, .size = message.size()};
-  // One write wakes the reader once.
-  const std::string bytes = std::string(reinterpret_cast<const char*>(&prefix), sizeof prefix).append(message);
-  return Move(bytes.data(), bytes.size(),
+  frames.append(reinterpret_cast<const char*>(&prefix), sizeof prefix).append(message);
+}
+
+bool SendFrames(int socket, std::string_view frames) {
+  return Move(frames.data(), frames.size(),
               [&](const char* data, size_t size) { return send(socket, data, size, MSG_NOSIGNAL); });
+}
+
+bool Send(int socket, const FrameHeader& header, std::string_view message) {
+  std::string frame;
+  AppendFrame(header, message, frame);
+  return SendFrames(socket, frame);
 }
 
 std::optional<Frame> Receive(int socket) {

@@ -37,7 +37,11 @@ struct Frame : FrameHeader {
   std::string message;
 };
 
+// For SendFrames, which wakes the reader once for all of them.
+void AppendFrame(const FrameHeader& header, std::string_view message, std::string& frames);
+
 // These block. Each fails only when the other end is gone.
+bool SendFrames(int socket, std::string_view frames);
 bool Send(int socket, const FrameHeader& header, std::string_view message = {});
 std::optional<Frame> Receive(int socket);
 

@@ -18,7 +18,7 @@ namespace understudy::jobs {
 
 using store::Connection;
 
-absl::StatusOr<v1::Job> Queue::Submit(const v1::JobRequest& request, const std::string& owner,
+absl::StatusOr<int64_t> Queue::Submit(const v1::JobRequest& request, const std::string& owner,
                                       const std::function<bool()>& keep_waiting) {
   absl::StatusOr<store::NewJob> job = Identify(request, owner);
   if (!job.ok()) return job.status();
@@ -26,7 +26,7 @@ absl::StatusOr<v1::Job> Queue::Submit(const v1::JobRequest& request, const std::
   if (absl::Status status = Prepare(request, context, *job); !status.ok()) {
     // A retry must find its job even if what that needed, such as its plant, has gone since.
     const int64_t twin = database_.Read([&](Connection& sql) { return store::FindTwin(sql, *job); }).value_or(0);
-    if (twin != 0) return Get(twin);
+    if (twin != 0) return twin;
     return status;
   }
   int64_t id = 0;
@@ -38,7 +38,7 @@ absl::StatusOr<v1::Job> Queue::Submit(const v1::JobRequest& request, const std::
     return room;
   });
   if (!status.ok()) return status;
-  return Get(id);
+  return id;
 }
 
 int Queue::AllWorkers() {
@@ -72,14 +72,14 @@ absl::StatusOr<v1::Job> Queue::Watch(int64_t id, absl::FunctionRef<bool(const v1
   Board::Watcher watcher(board_, id);
   absl::StatusOr<v1::Job> job = Get(id);
   for (double fraction = 0; job.ok() && !job->done();) {
+    fraction = std::max(fraction, job->progress().fraction());
+    job->mutable_progress()->set_fraction(fraction);
+    if (!observe(*job)) return absl::CancelledError("the watcher went away");
     if (board_.closed()) {
       return wire::Failure(absl::StatusCode::kUnavailable, "SHUTTING_DOWN",
                            fmt::format("the server is stopping; job {} will go on when it starts again", id),
                            {{"job", std::to_string(id)}});
     }
-    fraction = std::max(fraction, job->progress().fraction());
-    job->mutable_progress()->set_fraction(fraction);
-    if (!observe(*job)) return absl::CancelledError("the watcher went away");
     watcher.Wait(absl::Seconds(1));
     // The job outlasts a restart of the database, and so does watching it.
     if (absl::StatusOr<v1::Job> now = Get(id); !store::IsAway(now.status())) job = std::move(now);

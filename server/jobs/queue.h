@@ -29,8 +29,9 @@ class Queue {
         metrics_(registry),
         workers_(workers) {}
 
-  // Returns once the job is on the disk. Gives up waiting for a scene's registration if `keep_waiting` returns false.
-  absl::StatusOr<v1::Job> Submit(const v1::JobRequest& request, const std::string& owner,
+  // Returns the job's id once it is on the disk. Gives up waiting for a scene's registration if `keep_waiting` returns
+  // false.
+  absl::StatusOr<int64_t> Submit(const v1::JobRequest& request, const std::string& owner,
                                  const std::function<bool()>& keep_waiting = nullptr);
 
   absl::StatusOr<v1::Job> Get(int64_t id, bool with_request = false);

@@ -8,6 +8,7 @@
 #include <array>
 #include <utility>
 
+#include "base/stopwatch.h"
 #include "store/revisions.h"
 #include "store/values.h"
 #include "wire/error.h"
@@ -20,6 +21,7 @@ using store::Connection;
 constexpr absl::Duration kPause = absl::Seconds(1);
 constexpr absl::Duration kBetweenTries = absl::Milliseconds(200);
 constexpr absl::Duration kPatience = absl::Milliseconds(100);  // For a worker to become free, before a spare starts.
+constexpr double kSecondsOfSmallPart = 0.01;
 constexpr std::array kCauseLabels = {"killed", "crashed", "out_of_memory", "time_limit", "memory_limit"};
 
 template <class Message>
@@ -100,10 +102,8 @@ absl::Status Runner::RunPart(const store::Assignment& assignment) {
 
   std::optional<Board::Entry> entry(std::in_place, queue_.board(), claim, [&worker = *worker_] { worker.Kill(); });
   Send(worker_->socket(), {.signal = Signal::kWork, .part = assignment.part}, assignment.request);
-  // A cancellation between the claim and the entry found nothing to stop.
-  const absl::StatusOr<bool> wanted =
-      queue_.database().Read([&](Connection& sql) -> absl::StatusOr<bool> { return store::Holds(sql, claim); });
-  if (!wanted.value_or(true)) worker_->Kill();
+  const Stopwatch running;
+  bool checked = false;
 
   // Each chunk is committed when the next comes, so no write is long; the last shares the commit that ends the part.
   std::string chunk;
@@ -111,7 +111,14 @@ absl::Status Runner::RunPart(const store::Assignment& assignment) {
   BlobServer blobs(queue_.database(), claim);
   absl::Status stored;
   while (stored.ok()) {
-    worker_->AwaitFrame(queue_.robots());
+    // A cancellation between the claim and the entry found nothing to stop. A small part is not worth asking about.
+    if (!checked && running.Seconds() >= kSecondsOfSmallPart) {
+      checked = true;
+      const absl::StatusOr<bool> wanted =
+          queue_.database().Read([&](Connection& sql) -> absl::StatusOr<bool> { return store::Holds(sql, claim); });
+      if (!wanted.value_or(true)) worker_->Kill();
+    }
+    if (!worker_->AwaitFrame(queue_.robots())) continue;
     std::optional<Frame> frame = Receive(worker_->socket());
     if (!frame) {
       entry.reset();

@@ -71,8 +71,18 @@ void Serve(const Frame& work, symbolic::Compiler& compiler) {
   head.set_allocated_saved(result->release_saved());
   head.set_allocated_policy(result->release_policy());
   head.mutable_timing()->set_compile_seconds(used.seconds);
-  wire::SplitResult(*std::move(result), [](const v1::JobEvent& event) { Tell({.signal = Signal::kChunk}, event); });
-  Tell({.signal = Signal::kDone, .compiler = used}, head);
+  // The last chunk goes with the head, so a small result wakes the server once.
+  std::string frames;
+  const auto flush = [&] {
+    if (!SendFrames(kWorkerSocket, frames)) _exit(0);
+    frames.clear();
+  };
+  wire::SplitResult(*std::move(result), [&](const v1::JobEvent& event) {
+    flush();
+    AppendFrame({.signal = Signal::kChunk}, event.SerializeAsString(), frames);
+  });
+  AppendFrame({.signal = Signal::kDone, .compiler = used}, head.SerializeAsString(), frames);
+  flush();
 }
 
 // Gives way to the server, and to its robots' streams, for both CPU and memory.

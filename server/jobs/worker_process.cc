@@ -115,18 +115,16 @@ void WorkerProcess::CheckMemory() {
   Kill();
 }
 
-void WorkerProcess::AwaitFrame(const std::atomic<int>& robots) {
-  while (true) {
-    Yield(robots > 0);
-    CheckMemory();
-    if (absl::Now() - memory_kills_read_ >= absl::Seconds(1)) {
-      const int64_t count = MemoryKills();
-      if (Readable(socket_, 0)) return;  // That count may already include this worker.
-      memory_kills_ = count;
-      memory_kills_read_ = absl::Now();
-    }
-    if (Readable(socket_, 10)) return;
+bool WorkerProcess::AwaitFrame(const std::atomic<int>& robots) {
+  Yield(robots > 0);
+  CheckMemory();
+  if (absl::Now() - memory_kills_read_ >= absl::Seconds(1)) {
+    const int64_t count = MemoryKills();
+    if (Readable(socket_, 0)) return true;  // That count may already include this worker.
+    memory_kills_ = count;
+    memory_kills_read_ = absl::Now();
   }
+  return Readable(socket_, 10);
 }
 
 WorkerEnd WorkerProcess::Reap() {

@@ -47,9 +47,9 @@ class WorkerProcess {
   // See yielding.h.
   void Yield(bool on);
 
-  // Blocks until there is something to receive, or the worker is gone. Meanwhile it yields if there are robots,
-  // and is ended if it holds more memory than its limit.
-  void AwaitFrame(const std::atomic<int>& robots);
+  // Waits up to 10 ms for something to receive, or for the worker's end; false if neither came. Meanwhile it yields if
+  // there are robots, and is ended if it holds more memory than its limit.
+  bool AwaitFrame(const std::atomic<int>& robots);
 
   // Waits for the end of a worker whose socket has failed. Call it once at most.
   WorkerEnd Reap();
