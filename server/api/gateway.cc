@@ -109,7 +109,8 @@ HttpAnswer Gateway::Open(const HttpRequest& request) {
   const auto call = std::make_shared<GatewayCall>(options);
   absl::Status admitted = Authorize(*caller, request.path.substr(kPath.size()));
   if (admitted.ok()) {
-    admitted = Admit({.call = call, .caller = caller->name, .stream = request.websocket || method->server_streaming()}, caller->role);
+    admitted = Admit({.call = call, .caller = caller->name, .stream = request.websocket || method->server_streaming()},
+                     caller->role);
   }
   if (admitted.ok()) {
     call->Start(stub_, options.binary ? binary_queue_ : json_queue_, authorization,

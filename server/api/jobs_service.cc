@@ -40,8 +40,9 @@ class JobsService final : public v1::Jobs::Service {
 
   grpc::Status WatchJob(grpc::ServerContext* context, const v1::WatchJobRequest* request,
                         EventWriter* writer) override {
-    return ServeJob(*context, request->id(),
-                    [&](const Caller&) { return Follow(*context, request->id(), request->view(), /*acknowledge=*/false, *writer); });
+    return ServeJob(*context, request->id(), [&](const Caller&) {
+      return Follow(*context, request->id(), request->view(), /*acknowledge=*/false, *writer);
+    });
   }
 
   grpc::Status GetJob(grpc::ServerContext* context, const v1::GetJobRequest* request, v1::Job* reply) override {
