@@ -1,4 +1,4 @@
-# `docker compose up --detach` starts the server alone. docs/deployment.md explains the profiles, and
+# `docker compose up --detach` starts the server and its backups. docs/deployment.md explains the profiles, and
 # deploy/example.env the settings.
 
 x-confined: &confined
@@ -32,7 +32,6 @@ services:
 
   backups:
     <<: *understudy
-    profiles: [backups]
     command: [backup, /backups, --data, /data, --every, "21600", --keep, "28"]
     environment:
       UNDERSTUDY_DATABASE: ${UNDERSTUDY_DATABASE:-}
@@ -55,11 +54,10 @@ services:
   workers:
     <<: *understudy
     profiles: [postgres]
-    command: [--worker-only, --data, /data]
+    command: [--worker-only, --http, "0.0.0.0:8080", --data, /data]
     environment:
       UNDERSTUDY_DATABASE: ${UNDERSTUDY_DATABASE:-}
     volumes: ["socket:/run/postgresql"]
-    healthcheck: {disable: true}
     depends_on:
       postgres: {condition: service_healthy}
 

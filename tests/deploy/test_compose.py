@@ -25,9 +25,9 @@ def services(*profiles, settings=DEPLOY / "example.env"):
     return yaml.safe_load(text.replace("$$", "$"))["services"]
 
 
-def test_the_server_is_alone_by_default_and_only_it_is_open_to_the_network():
-    found = services("backups", "monitoring", "postgres")
-    assert [name for name, service in found.items() if not service.get("profiles")] == ["server"]
+def test_the_server_has_backups_by_default_and_only_it_is_open_to_the_network():
+    found = services("monitoring", "postgres")
+    assert {name for name, service in found.items() if not service.get("profiles")} == {"server", "backups"}
     for name, service in found.items():
         assert name == "server" or all(str(port).startswith("127.0.0.1:") for port in service.get("ports", []))
         assert all(Path(each.split(":")[0]).exists() for each in service["volumes"] if each.startswith("/"))
@@ -38,12 +38,20 @@ def test_the_server_takes_the_commands_and_every_example_setting(tmp_path):
     settings.write_text(re.sub(r"(?m)^#(?=UNDERSTUDY)", "", (DEPLOY / "example.env").read_text()))
     used = set(re.findall(r"\$\{(\w+)", (ROOT / "compose.yaml").read_text()))
     assert set(re.findall(r"(?m)^UNDERSTUDY\w+", settings.read_text())) == used
-    found = services("backups", "postgres", settings=settings)
+    found = services("postgres", settings=settings)
     usage = ask({}, "--help", program=BIN / "understudy-server")
     usage += ask({}, "backup", "--help", program=BIN / "understudy-server")
     for name in ("server", "backups", "workers"):
         options = [word for word in found[name].get("command", []) if word.startswith("--")]
         assert [word for word in [*options, *found[name]["environment"]] if word not in usage] == []
+
+
+def test_prometheus_looks_for_workers_on_the_port_that_they_serve():
+    command = services("postgres")["workers"]["command"]
+    file = DEPLOY / "prometheus/prometheus.yml"
+    subprocess.run([PROMETHEUS / "promtool", "check", "config", "--syntax-only", file], check=True)
+    [lookup] = yaml.safe_load(file.read_text())["scrape_configs"][1]["dns_sd_configs"]
+    assert (lookup["names"], f"0.0.0.0:{lookup['port']}") == (["workers"], command[command.index("--http") + 1])
 
 
 def test_the_alerts_fire_when_they_should():
@@ -61,13 +69,15 @@ def server(tmp_path):
 
 @pytest.fixture
 def query(server, tmp_path):
-    """Asks a Prometheus that has Compose's configuration and token, but for paths, the address and the interval."""
+    """Asks a Prometheus that has Compose's configuration and token, but for paths, addresses and the interval."""
     enrol = services("monitoring")["metrics-token"]["entrypoint"]
     for _ in range(2):  # As on a second `docker compose up`.
         subprocess.run([*enrol, tmp_path / "credentials"], env=server.env | {"PATH": f"{BIN}:{os.defpath}"}, check=True)
     text = (DEPLOY / "prometheus/prometheus.yml").read_text().replace("/credentials/", f"{tmp_path}/credentials/")
     text = text.replace("server:8080", server.http.replace("0.0.0.0", "127.0.0.1")).replace("15s", "1s")
-    (tmp_path / "prometheus.yml").write_text(text)
+    configuration = yaml.safe_load(text)
+    del configuration["scrape_configs"][1]  # Only Compose's network knows the workers' name.
+    (tmp_path / "prometheus.yml").write_text(yaml.safe_dump(configuration))
     shutil.copy(DEPLOY / "prometheus/alerts.yml", tmp_path)
     log = tmp_path / "prometheus.txt"
     options = ["--config.file=prometheus.yml", "--storage.tsdb.path=samples", "--web.listen-address=127.0.0.1:0"]

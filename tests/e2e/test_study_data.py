@@ -10,7 +10,7 @@ from contextlib import closing
 import grpc
 import pandas
 import pytest
-from calls import endless, refused, run, source, wait_until_computing, watch
+from calls import endless, plan, refused, run, source, wait_until_computing, watch
 from harness import api
 from participants import TROLLEY, Study, add_dash
 from scipy import stats
@@ -119,6 +119,19 @@ def test_an_interrupted_trial_comes_again_and_is_no_failure(server):
     assert table(study, "trials").success.isna().sum() == 5
 
 
+def test_an_attempt_that_a_crash_cut_off_is_marked_though_nobody_resumes(start_server):
+    server = start_server(backend="sqlite")
+    study, robot = robot_study(server)
+    person = study.enrol()
+    person.complete()
+    with person.driving(robot):
+        server.stop(signal.SIGKILL)
+    server.start()
+    assert [(trial.outcome, trial.interruption) for trial in study.trials()] == [
+        ("interrupted", "the connection to the server was lost")
+    ]
+
+
 def test_ratings_are_tested_and_no_answer_becomes_a_formula(lab):
     study, robot = lab
     efforts = {"alone": [5, 7, 4, 6, 3, 2], "helped": [3, 5, 4, 3, 4, 1]}
@@ -149,6 +162,7 @@ def test_recordings_and_what_jobs_make_of_them_are_for_members(lab):
     colleague = invite(server, "RESEARCHER")
     channel = server.connect(colleague.token)
     recordings, jobs, reports = api.RecordingsStub(channel), api.JobsStub(channel), api.ReportsStub(channel)
+    control = api.ControlStub(channel)
 
     def listed():
         names = {each.name for each in recordings.ListRecordings(api.ListRecordingsRequest(page_size=1000)).recordings}
@@ -171,6 +185,9 @@ def test_recordings_and_what_jobs_make_of_them_are_for_members(lab):
         lambda: jobs.GetJob(api.GetJobRequest(id=job.id)),
         lambda: list(jobs.WatchJob(api.WatchJobRequest(id=job.id))),
         lambda: list(reports.GetReport(api.GetReportRequest(job=job.id))),
+        lambda: jobs.StartJob(plan(warm_start=api.WarmStart(job=job.id))),
+        lambda: control.DownloadPlan(api.PlanChoice(job=job.id)),
+        lambda: list(control.Drive(iter([api.DriveRequest(open={"run": {"plan": {"job": job.id}}})]))),
     ):
         with refused("PERMISSION_DENIED", "NOT_MEMBER"):
             attempt()
@@ -183,6 +200,20 @@ def test_recordings_and_what_jobs_make_of_them_are_for_members(lab):
     replacing.import_recording.store_as.if_taken = api.RecordingName.REPLACE
     with refused("FAILED_PRECONDITION", "RECORDING_OF_TRIAL"):
         server.jobs.StartJob(replacing)
+
+
+def test_a_former_member_gets_no_result_by_repeating_a_request(lab):
+    study, robot = lab
+    study.enrol().go_through(robot)
+    colleague = invite(study.server, "RESEARCHER")
+    jobs = api.JobsStub(study.server.connect(colleague.token))
+    request = api.RunJobRequest(job=copy_of(study.trials()[0].recording, f"copy-of-{study.name}"))
+    request.job.request_id = "once"
+    study.call("ChangeMembers", api.ChangeMembersRequest, add=[colleague.name])
+    assert list(jobs.RunJob(request))[-1].result.HasField("recording")
+    study.call("ChangeMembers", api.ChangeMembersRequest, remove=[colleague.name])
+    with refused("NOT_FOUND", "RECORDING_NOT_FOUND"):
+        list(jobs.RunJob(request))
 
 
 def test_withdrawal_leaves_no_trace_in_the_files(start_server):
@@ -266,6 +297,5 @@ def test_withdrawal_lists_and_keeps_a_policy_and_stops_a_job_that_waits(server):
         ("result", "clone", waiting.id, True),
     ]
     assert watch(server, waiting).job.error.details[0].info.reason == "DATA_WITHDRAWN"
-    assert [
-        each.name for each in api.PoliciesStub(server.channel).ListPolicies(api.ListPoliciesRequest()).policies
-    ] == ["dasher"]
+    [kept] = api.PoliciesStub(server.connect(robot)).ListPolicies(api.ListPoliciesRequest()).policies
+    assert kept.name == "dasher" and person.code not in str(kept)
