@@ -33,9 +33,22 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# An upgraded package's headers keep its old dates, so Ninja would not precompile them again, and Clang would refuse.
+forget_upgraded_headers() {
+  local versions=.cache/header-versions now
+  now=$(dpkg-query -W '*-dev')
+  if [[ -f $versions ]] && grep -qvxFf <(echo "$now") "$versions"; then
+    find . -path './build*' -name '*.pch' -delete
+  fi
+  mkdir -p .cache
+  grep -P '\t.' <<<"$now" >"$versions"
+}
+
 # build PRESET TARGET...
 build() {
   install_packages "${build_packages[@]}"
+  [[ $1 == release ]] || install_packages libclang-rt-19-dev
+  forget_upgraded_headers
   cmake --preset "$1" --log-level=WARNING >/dev/null
   cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:2}"
 }
