@@ -39,7 +39,11 @@ def paths(lab: Lab, client: understudy.Client, scale: int) -> Iterator[Route]:
     reach = folder / lab.write("reach.yaml", with_starts("punch-muscle-arm", 30 * scale, q1=(0.6, 1), q2=(1.1, 1.4)))
     yield f"plan, {30 * scale} starts", ["plan", str(reach)], lambda: client.plan(reach)
     noisy, rollouts = TASKS / "noisy-mass.yaml", 20_000 * scale
-    yield f"simulate, {rollouts:,}", ["simulate", str(noisy), f"--rollouts={rollouts}"], lambda: client.simulate(noisy, rollouts=rollouts)
+    yield (
+        f"simulate, {rollouts:,}",
+        ["simulate", str(noisy), f"--rollouts={rollouts}"],
+        lambda: client.simulate(noisy, rollouts=rollouts),
+    )
 
     hit = folder / lab.write("hit.yaml", with_starts("hit-sea", 30 * scale, q=(-0.3, 0.3)))
     lab.must("plan", hit, "--out", "hits.csv")
@@ -54,7 +58,11 @@ def paths(lab: Lab, client: understudy.Client, scale: int) -> Iterator[Route]:
 
     seed, episodes = random.randrange(10**6), 100 * scale
     fly = ["trials", "lander-gap", "--pilot=novice", f"--episodes={episodes}", f"--seed={seed}"]
-    yield f"trials, {episodes:,}", fly, lambda: client.trials("lander-gap", pilot="novice", episodes=episodes, seed=seed)
+    yield (
+        f"trials, {episodes:,}",
+        fly,
+        lambda: client.trials("lander-gap", pilot="novice", episodes=episodes, seed=seed),
+    )
     flown = f"flown-{scale}"
     client.trials("lander-gap", pilot="novice", episodes=10 * scale, seed=seed, record=flown)
     model = ["koopman", flown, "--plant=lander", "--name=learnt"]
@@ -128,7 +136,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder, serving(Path(folder)) as server:
         client = understudy.connect(server.env["UNDERSTUDY_SERVER"], server.env["UNDERSTUDY_TOKEN"], progress=False)
         for scale in (1, 10):
-            rows += [time_job(server, client, path) for path in paths(Lab(server), client, scale) if path[0].startswith(kinds)]
+            rows += [
+                time_job(server, client, path)
+                for path in paths(Lab(server), client, scale)
+                if path[0].startswith(kinds)
+            ]
             rows += time_import(Lab(server), client, 100_000 * scale) if "import".startswith(kinds) else []
     print_table("Multiples of the worker's own time", ["work", "own (ms)", "CLI", "C++", "Python", "browser"], rows)
 

@@ -113,9 +113,12 @@ void Measure(decltype(&Run) operation, const std::string& task, int count, int t
 
 int main(int argc, char** argv) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-  const std::map<std::string, decltype(&understudy::Run)> modes = {
-      {"run", understudy::Run}, {"any", understudy::RunAny}, {"cancel", understudy::Cancel}, {"list", understudy::List}};
-  understudy::Require(argc == 5 && modes.contains(argv[1]), "usage: service_client run|any|cancel|list TASK COUNT THREADS");
+  const std::map<std::string, decltype(&understudy::Run)> modes = {{"run", understudy::Run},
+                                                                   {"any", understudy::RunAny},
+                                                                   {"cancel", understudy::Cancel},
+                                                                   {"list", understudy::List}};
+  understudy::Require(argc == 5 && modes.contains(argv[1]),
+                      "usage: service_client run|any|cancel|list TASK COUNT THREADS");
   std::ostringstream task;
   task << std::ifstream(argv[2]).rdbuf();
   understudy::Measure(modes.at(argv[1]), task.str(), std::stoi(argv[3]), std::stoi(argv[4]));

@@ -25,7 +25,9 @@ SAMPLES = 10
 def work(client: understudy.Client, folder: Path, number: int) -> None:
     hit = Text(example("hit-sea", 10))
     client.plan(hit).report.save_csv(folder / "hits.csv")
-    client.plan(Text(example("hit-sea", 2).replace("costs:\n", f"costs:\n  - {{name: new, running: 1e-6*q^2/{number}}}\n")))
+    client.plan(
+        Text(example("hit-sea", 2).replace("costs:\n", f"costs:\n  - {{name: new, running: 1e-6*q^2/{number}}}\n"))
+    )
     client.learn(hit, folder / "hits.csv").report.save_svg(folder / "weights.svg")
     imported = client.import_recording({"t": np.arange(20_000) / 100, "q": np.random.default_rng().normal(size=20_000)})
     client.recordings.delete(imported.name)

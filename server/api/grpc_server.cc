@@ -32,7 +32,8 @@ constexpr std::array kServices = {
 };
 
 constexpr int kLargestRequest = 64 << 20;
-constexpr int kMostCalls = 1024;  // Each call in progress holds a thread.
+constexpr int kSilenceMilliseconds = 60'000;  // Before a client is asked whether it is there, and for its answer.
+constexpr int kMostCalls = 1024;              // Each call in progress holds a thread.
 
 void Configure(grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(kLargestRequest);
@@ -41,6 +42,10 @@ void Configure(grpc::ServerBuilder& builder) {
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 16);
   // By default a second server would silently share the port.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // A robot that loses power closes nothing, and its episode is stored only when its stream ends.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kSilenceMilliseconds);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kSilenceMilliseconds);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // Clients may ping to learn quickly that the server is gone.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 100);

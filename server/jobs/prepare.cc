@@ -62,6 +62,13 @@ absl::Status PinAll(store::Database& database, v1::JobRequest& request, v1::Job&
   return status;
 }
 
+std::vector<int64_t> JobsReadBy(const v1::JobRequest& request) {
+  std::vector<int64_t> jobs = {request.plan().warm_start().job(), request.simulate().plan().warm_start().job(),
+                               request.evaluate().plan_job()};
+  std::erase(jobs, 0);
+  return jobs;
+}
+
 }  // namespace
 
 absl::StatusOr<store::NewJob> Identify(const v1::JobRequest& request, const std::string& owner) {
@@ -84,6 +91,7 @@ absl::Status Prepare(v1::JobRequest request, const PrepareContext& context, stor
   if (!kind.ok()) return kind.status();
   if (absl::Status status = PinAll(context.database, request, job.job); !status.ok()) return status;
   if (absl::Status status = PinRecordings(context.database, request, job); !status.ok()) return status;
+  job.jobs = JobsReadBy(request);
   if (kind->prepare != nullptr) {
     absl::StatusOr<std::vector<store::NewPart>> parts = kind->prepare(request, context);
     if (!parts.ok()) return parts.status();

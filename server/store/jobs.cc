@@ -71,6 +71,7 @@ int64_t InsertJob(Connection& sql, const NewJob& job) {
        row.plant_revision(), row.priority(), v1::Job::QUEUED, parts, Now()});
   PutChunk(sql, {.job = id, .role = ChunkRole::kRequest}, job.request);
   for (const int64_t blob : job.blobs) UseBlob(sql, id, blob);
+  for (const int64_t source : job.jobs) NoteJobReadsResult(sql, id, source);
   const std::string share = row.priority() == kUrgent ? kUrgentShare : row.owner();
   JoinShares(sql, share);
   for (int64_t part = 0; part < parts; ++part) {

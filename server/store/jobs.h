@@ -23,6 +23,7 @@ struct NewJob {
   std::string request;         // The JobRequest to run.
   std::vector<NewPart> parts;  // None for a job that runs whole.
   std::vector<int64_t> blobs;  // The uploads and recordings that it reads.
+  std::vector<int64_t> jobs;   // Those whose results it reads.
 };
 
 // Returns the job's id.

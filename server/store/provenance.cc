@@ -39,6 +39,13 @@ void NoteJobReads(Connection& sql, int64_t job, int64_t blob) {
       {job, blob});
 }
 
+void NoteJobReadsResult(Connection& sql, int64_t job, int64_t source) {
+  sql.Execute(
+      "INSERT INTO participant_jobs (job, participant, study) SELECT CAST(? AS BIGINT), participant, study "
+      "FROM participant_jobs WHERE job = ? ON CONFLICT DO NOTHING",
+      {job, source});
+}
+
 void NoteJobStores(Connection& sql, int64_t job, int64_t blob) {
   sql.Execute(
       "INSERT INTO participant_blobs (blob, participant, study, job) SELECT CAST(? AS BIGINT), participant, study, job "

@@ -1,7 +1,7 @@
 // Which recordings and jobs hold a participant's data, and what was made from it. For use within a transaction.
 //
-// A job that reads such a recording holds the data, and so does any recording that it stores. Only those who are
-// members of every study concerned may see either, and a withdrawal erases both.
+// A job that reads such a recording, or such a job's result, holds the data, and so does any recording that it stores.
+// Only those who are members of every study concerned may see either, and a withdrawal erases both.
 #pragma once
 
 #include <absl/status/status.h>
@@ -29,6 +29,7 @@ absl::Status CheckNotOfTrial(Connection& sql, int64_t blob, std::string_view nam
 
 void NoteTrialRecording(Connection& sql, int64_t blob, std::string_view participant, std::string_view study);
 void NoteJobReads(Connection& sql, int64_t job, int64_t blob);
+void NoteJobReadsResult(Connection& sql, int64_t job, int64_t source);
 void NoteJobStores(Connection& sql, int64_t job, int64_t blob);
 // For what a withdrawal lists and keeps: `kind` is "plant" or "policy", and `name` is NAME@REVISION.
 void NoteProduct(Connection& sql, int64_t job, std::string_view kind, std::string_view name);

@@ -57,6 +57,13 @@ absl::Status Carry(Database& live, Database& staged) {
         to.Execute("DELETE FROM " + table);
         MergeTable(from, to, table);
       }
+      for (const auto& [study] : from.Rows<std::string>("SELECT name FROM studies")) {
+        if (to.Execute("DELETE FROM study_members WHERE study = ?", {study}) == 0) continue;
+        for (const auto& [member] :
+             from.Rows<std::string>("SELECT member FROM study_members WHERE study = ?", {study})) {
+          to.Execute("INSERT INTO study_members (study, member) VALUES (?, ?)", {study, member});
+        }
+      }
       return absl::OkStatus();
     });
   });

@@ -6,6 +6,7 @@
 
 #include "store/jobs.h"
 #include "store/participants.h"
+#include "store/provenance.h"
 #include "store/values.h"
 
 namespace understudy::store {
@@ -29,6 +30,12 @@ void EraseResult(Connection& sql, int64_t job) {
   sql.Execute("UPDATE jobs SET state = ?, error = ?, result_head = ? WHERE id = ?",
               {v1::Job::FAILED, Bytes{error.SerializeAsString()}, Bytes{}, job});
   sql.Execute("DELETE FROM chunks WHERE job = ? AND role > 0", {job});
+}
+
+// Of a job that nothing hides from non-members any more, since these name the participants' recordings.
+void EraseRequest(Connection& sql, int64_t job) {
+  sql.Execute("UPDATE jobs SET title = '' WHERE id = ?", {job});
+  sql.Execute("UPDATE chunks SET data = ? WHERE job = ?", {Bytes{}, job});
 }
 
 void EraseBlob(Connection& sql, int64_t blob) {
@@ -58,6 +65,8 @@ v1::Withdrawal Erase(Connection& sql, const std::string& code) {
            "SELECT id, kind FROM participant_jobs JOIN jobs ON id = job WHERE participant = ? ORDER BY id", {code})) {
     AddProduct("result", kind, job, true, withdrawal);
     EraseResult(sql, job);
+    sql.Execute("DELETE FROM participant_jobs WHERE job = ? AND participant = ?", {job, code});
+    if (!HoldsStudyData(sql, job)) EraseRequest(sql, job);
   }
   withdrawal.set_trials(static_cast<int>(sql.Execute("DELETE FROM trials WHERE participant = ?", {code})));
   withdrawal.set_answers(static_cast<int>(sql.Execute("DELETE FROM answers WHERE participant = ?", {code})));

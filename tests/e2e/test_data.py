@@ -101,7 +101,7 @@ def test_a_restore_revives_no_token_but_gives_a_new_store_the_backups(start_serv
 
 
 @both_databases
-def test_a_restore_brings_back_no_withdrawn_participant(server, tmp_path):
+def test_a_restore_brings_back_no_withdrawn_participant_or_removed_member(server, tmp_path):
     study, robot = robot_study(server)
     leaving, staying = study.enrol(), study.enrol()
     marks = {leaving: (0.123456789, "my knee hurts"), staying: (0.987654321, "all was well")}
@@ -112,8 +112,11 @@ def test_a_restore_brings_back_no_withdrawn_participant(server, tmp_path):
         content = b"".join(Path(file).read_bytes() for file in files)
         return [mark in content for x, remark in marks.values() for mark in (struct.pack("<d", x), remark.encode())]
 
+    colleague = invite(server, "RESEARCHER").name
+    study.call("ChangeMembers", api.ChangeMembersRequest, add=[colleague])
     backup = command(server, "backup", tmp_path)
     assert traces(backup) == [True] * 4
+    study.call("ChangeMembers", api.ChangeMembersRequest, remove=[colleague])
     study.withdraw(leaving)
     server.stop()
     for _ in range(2):  # The store must still know after the first time.
@@ -121,6 +124,7 @@ def test_a_restore_brings_back_no_withdrawn_participant(server, tmp_path):
     left = [command(server, "backup", tmp_path), *server.data.rglob("*.db*")]
     assert traces(*left) == [False, False, True, True]
     assert server.sql("SELECT code FROM participants") == [(staying.code,)]
+    assert server.sql("SELECT member FROM study_members") == [("admin",)]
 
 
 @both_databases

@@ -216,6 +216,16 @@ def test_a_former_member_gets_no_result_by_repeating_a_request(lab):
         list(jobs.RunJob(request))
 
 
+def test_a_plan_that_starts_from_a_hidden_one_is_hidden_too(server):
+    study, _ = robot_study(server)
+    person, hidden = study.enrol(), run(server, plan()).job
+    server.sql(f"INSERT INTO participant_jobs VALUES ({hidden.id}, '{person.code}', '{study.name}')")
+    warmed = run(server, plan(warm_start=api.WarmStart(job=hidden.id))).job
+    with refused("PERMISSION_DENIED", "NOT_MEMBER"):
+        api.JobsStub(server.connect(invite(server, "RESEARCHER").token)).GetJob(api.GetJobRequest(id=warmed.id))
+    assert [each.job for each in study.withdraw(person).products] == [hidden.id, warmed.id]
+
+
 def test_withdrawal_leaves_no_trace_in_the_files(start_server):
     server = start_server(backend="sqlite")
     study, robot = robot_study(server)
@@ -249,6 +259,7 @@ def test_withdrawal_leaves_no_trace_in_the_files(start_server):
         ("result", "identify", fitted.id, True),
     ]
     assert watch(server, fitted).job.error.details[0].info.reason == "DATA_WITHDRAWN"
+    assert leaving.code not in str(server.jobs.GetJob(api.GetJobRequest(id=copied.id, include_request=True)))
     assert study.withdraw(leaving) == withdrawal
     assert set(table(study, "trials").participant) == set(table(study, "answers").participant) == {staying.code}
     with pytest.raises(grpc.RpcError, match="UNAUTHENTICATED"):

@@ -62,7 +62,9 @@ bool CondVar::WaitWithDeadline(Mutex* mutex, Time time) {
   CALL_HIDDEN(bool(CondVar*, Mutex*, Time), mutex, mutex, this, mutex, time);
 }
 void Notification::Notify() { CALL_HIDDEN(void(Notification*), &notified_yet_, nullptr, this); }
-void Notification::WaitForNotification() const { CALL_HIDDEN(void(const Notification*), nullptr, &notified_yet_, this); }
+void Notification::WaitForNotification() const {
+  CALL_HIDDEN(void(const Notification*), nullptr, &notified_yet_, this);
+}
 bool Notification::WaitForNotificationWithTimeout(Duration time) const {
   CALL_HIDDEN(bool(const Notification*, Duration), nullptr, &notified_yet_, this, time);
 }
