@@ -78,7 +78,6 @@ simulation::Decision Cockpit::Decide(const simulation::Tick& tick) {
 }
 
 void Cockpit::Note(const simulation::Tick& tick, const simulation::Decision& decision, std::span<const double> acted) {
-  asked_.assign(tick.input.begin(), tick.input.end());
   acted_.assign(acted.begin(), acted.end());
   reason_ = NameOf(decision.reason);
   intervened_ = intervened_ || decision.authority != simulation::Authority::kHuman;
@@ -102,9 +101,11 @@ v1::Frame Cockpit::Frame() {
   frame.set_tick(episode().ticks);
   frame.set_last(over());
   frame.set_clearance(stepper_.clearance());
-  frame.mutable_asked()->Assign(asked_.begin(), asked_.end());
+  // Not the tick's input, which a max_rate keeps near the last control, and so would give interventions away.
+  const std::span<const double> asked = gamepad_.asked();
+  frame.mutable_asked()->Assign(asked.begin(), asked.end());
   frame.set_sequence(sequence_);
-  painter.Paint(stepper_.now(), setup_.shown == Shown::kNothing ? asked_ : acted_, frame);
+  painter.Paint(stepper_.now(), setup_.shown == Shown::kNothing ? asked : std::span<const double>(acted_), frame);
   if (setup_.shown == Shown::kNothing) return frame;
 
   frame.mutable_control()->Assign(acted_.begin(), acted_.end());

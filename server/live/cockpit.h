@@ -67,7 +67,6 @@ class Cockpit final : private simulation::Arbiter {
   uint32_t sequence_ = 0;
   bool paused_ = false;
   // Of the last tick.
-  std::vector<double> asked_;
   std::vector<double> acted_;
   std::string_view reason_;
   bool intervened_ = false;

@@ -27,6 +27,8 @@ class Gamepad final : public Pilot {
   void Hold(std::span<const double> axes);
   // Before the dead zone.
   const Axes& axes() const { return axes_; }
+  // What the last tick asked for. Empty before the first.
+  std::span<const double> asked() const { return control_; }
 
   void Begin(uint64_t) override {}
   std::span<const double> Fly(const Tick& tick) override;

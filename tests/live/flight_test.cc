@@ -164,5 +164,35 @@ TEST_F(FlightTest, ACrashThatTheStationMayNotHaveSeenComingIsVoid) {
   }
 }
 
+class Contrary final : public simulation::Arbiter {
+ public:
+  simulation::Decision Decide(const simulation::Tick&) override {
+    return {.control = control_, .authority = simulation::Authority::kAutonomy};
+  }
+  void Reset() override {}
+
+ private:
+  std::vector<double> control_ = {-1};
+};
+
+TEST(BlindedFrame, ShowsTheStickWhateverActedOnASlowControl) {
+  const auto stage = std::make_shared<Stage>(
+      *model::ReadScene({"scene", "{name: s, rate: 100, limits: {wall: x + 4}, margin: 0.1, goal: x - 1}"},
+                        {"plant",
+                         "{name: p, states: [{name: x}], controls: [{name: u, min: -1, max: 1, max_rate: 10}], "
+                         "dynamics: {x: u}}"}),
+      "");
+  Cockpit::Setup setup{.stage = stage, .world = *stage->World(), .method = "other", .shown = Cockpit::Shown::kNothing};
+  setup.methods["other"] = std::make_unique<Contrary>();
+  Cockpit cockpit(std::move(setup));
+  v1::FlyRequest::Input input;
+  input.add_axes(1);
+  ASSERT_TRUE(cockpit.Hold(input).ok());
+  for (int tick = 0; tick < 5; ++tick) {
+    cockpit.Step();
+    EXPECT_NEAR(cockpit.Frame().asked(0), 1, 1e-12);
+  }
+}
+
 }  // namespace
 }  // namespace understudy::live
