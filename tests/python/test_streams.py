@@ -108,6 +108,14 @@ def test_opening_fails_clearly(client, server):
         server.process.send_signal(signal.SIGCONT)
 
 
+def test_arming_does_not_undo_a_stop_that_no_step_has_seen(client):
+    with client.assist("lander-open", lockstep=True) as stream:
+        stream.stop()
+        stream.arm()
+        decision = stream.step(0, HOVERING, HOVER)
+        assert decision.arming != "armed" and decision.authority == "autonomy"
+
+
 def test_a_stop_brings_the_robot_to_rest_until_it_is_armed(client):
     with client.assist("lander-open", lockstep=True) as stream:
         flight = Flight(stream)

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 import weakref
-from collections import deque
 from collections.abc import Callable, Iterable
 from itertools import islice
 from time import perf_counter
@@ -100,7 +99,7 @@ class Stream:
         self.period = 1 / self.opened.rate
         self.deadline = math.inf if self.lockstep else deadline or self.period / 2
         self._duties = Duties(self._link.opened, None if self.lockstep else self.deadline)
-        self._wish: deque[Callable[[], None]] = deque(maxlen=1)
+        self._wish: dict[str, Callable[[], None]] = {}  # Its operations are atomic, and so need no lock.
         self._decided: list[float] = []
         self._applied = Applied()
         self._in_episode = False
@@ -134,8 +133,8 @@ class Stream:
         """
         start, duties = perf_counter(), self._duties
         self._check_open()
-        if self._wish:
-            self._wish.pop()()
+        if wish := self._wish.pop("next", None):
+            wish()
         t, call = as_number(t), self._link.call
         request, measured = self._write_tick(t, state, pilot_input, obstacles)
         if scan is not None:
@@ -175,11 +174,11 @@ class Stream:
 
         Any thread or a signal handler may call this.
         """
-        self._wish.append(self._duties.stop)
+        self._wish["next"] = self._duties.stop
 
     def arm(self) -> None:
-        """From the next step, lets a robot that is stopping or holding move again."""
-        self._wish.append(self._duties.arm)
+        """From the next step, lets a robot that is stopping or holding move again. If both are called, `stop` wins."""
+        self._wish.setdefault("next", self._duties.arm)
 
     def end_episode(self, outcome: str = "", t: float = 0, state: ArrayLike | None = None) -> views.EpisodeEnded:
         """Returns once the episode's recording is on the server's disk, or raises. It waits: park the robot first.
