@@ -1,12 +1,15 @@
 """Scans and the dead-man input, from the Python client through a real server."""
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import understudy
 from understudy import Scan, Sensor, View
+from understudy._link import Call
+from understudy.v1.control_pb2 import DriveRequest, OpenStream
 
 SCENE = "wheelchair-rider"
 TICK = 0.02
@@ -111,6 +114,19 @@ def test_no_episode_begins_without_a_scan_of_its_own(client, method):
             chair.drive(1, 1, chair.scan)
             assert chair.x > 0.1
             stream.end_episode()
+
+
+def test_a_tick_that_replaces_an_unsent_one_carries_its_scan():
+    channel = SimpleNamespace(stream_stream=lambda method: lambda requests, metadata: requests)
+    call = Call(SimpleNamespace(metadata=()), channel, OpenStream())
+    sent = (DriveRequest.FromString(request).tick for request in call._replies)
+    next(sent)
+    for tick in ({"sequence": 1, "scan": {"time": 7}}, {"sequence": 2}, {"sequence": 3}):
+        call.send_tick(DriveRequest(tick=tick))
+    tick = next(sent)
+    assert (tick.sequence, tick.scan.time) == (3, 7)
+    call.send_tick(DriveRequest(tick={"sequence": 4}))
+    assert not next(sent).HasField("scan")
 
 
 def test_a_scan_without_a_sensor_is_not_passed_over(client):

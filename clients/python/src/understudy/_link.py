@@ -13,7 +13,7 @@ import grpc
 
 from understudy import errors
 from understudy._connection import Connection
-from understudy.v1.control_pb2 import DriveReply, DriveRequest, OpenStream, StreamOpened
+from understudy.v1.control_pb2 import DriveReply, DriveRequest, OpenStream, Scan, StreamOpened
 from understudy.v1.recordings_pb2 import RecordingName
 
 _BETWEEN_ATTEMPTS = 0.1  # Seconds.
@@ -27,6 +27,7 @@ class Call:
         self._connection = connection
         self._queue: SimpleQueue[bytes | None] = SimpleQueue()
         self._unsent_tick: deque[bytes] = deque(maxlen=1)
+        self._scan: Scan | None = None  # Of the last tick.
         self.missed_deadlines = 0
         self.worth_reopening = False
         self.send(DriveRequest(open=request))
@@ -44,7 +45,11 @@ class Call:
         self._queue.put(request.SerializeToString())
 
     def send_tick(self, request: DriveRequest) -> None:
-        """Replaces one that is still unsent."""
+        """Replaces one that is still unsent, and takes over its scan, since a robot gives each scan only once."""
+        tick = request.tick
+        if self._scan is not None and self._unsent_tick and not tick.HasField("scan"):
+            tick.scan.CopyFrom(self._scan)
+        self._scan = tick.scan if tick.HasField("scan") else None
         self._unsent_tick.append(request.SerializeToString())
         self._queue.put(_TICK)
 
