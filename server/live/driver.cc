@@ -119,13 +119,17 @@ v1::EpisodeEnded Driver::EndEpisode(const v1::EndEpisode& end) {
   intake_.NewEpisode();
   if (parts_.scanner) parts_.scanner->NewEpisode();
   Forget();
+  // A control with a max_rate begins the next episode where this one left it.
+  const std::span<const double> applied = intake_.ControlOf(end.applied());
+  std::ranges::copy(applied, given_.begin());
+  filter_overruled_ = intake_.HasRateLimits();
   if (parts_.follower) parts_.follower->Reset();
   in_step_at_.reset();
   floor_time_ = settling_until_ = unsteady_until_ = certified_until_ = -model::kUnlimited;
   followed_at_.reset();
   plan_given_up_ = false;
   fallback_ = idle_;
-  return parts_.recorder ? parts_.recorder->End(end, intake_.ControlOf(end.applied()), state) : v1::EpisodeEnded();
+  return parts_.recorder ? parts_.recorder->End(end, applied, state) : v1::EpisodeEnded();
 }
 
 Intake::Checked Driver::Receive(const v1::Tick& message) {

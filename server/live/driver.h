@@ -93,7 +93,7 @@ class Driver {
   bool halted_ = false;    // That, or its dead-man input is released.
   // The last control given, and whether the filter and the other arbiter believe that they gave another.
   std::vector<double> given_;
-  bool filter_overruled_ = false;
+  bool filter_overruled_ = true;  // It takes the idle control to be the one that holds the scene's rest.
   bool arbiter_overruled_ = false;
   assist::FeedbackTable fallback_;  // The last one given, without its feedback.
   int64_t rejected_ = 0;            // Ticks since then.

@@ -117,4 +117,8 @@ bool Intake::CanReach(std::span<const double> controls, double seconds) const {
   return true;
 }
 
+bool Intake::HasRateLimits() const {
+  return std::ranges::any_of(controls_, [](const model::Signal& control) { return std::isfinite(control.max_rate); });
+}
+
 }  // namespace understudy::live

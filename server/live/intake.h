@@ -47,6 +47,7 @@ class Intake {
   double Clip(int control, double value) const;
   // Whether the controls can reach these in so many seconds.
   bool CanReach(std::span<const double> controls, double seconds) const;
+  bool HasRateLimits() const;
 
   void NewEpisode() { times_.reset(); }
 

@@ -64,6 +64,21 @@ def test_no_answer_or_fallback_moves_faster(client, method):
     assert method != "filter" or (1.5 < furthest < 2 and abs(state[1]) < 0.02)
 
 
+def test_an_episodes_first_tick_is_judged_from_the_control_that_is_running(client):
+    """From rest, taking 2.5 m/s^2 away at 15 m/s^3 and braking as fast covers 0.06 m, and so most of the room."""
+    near = [1.92, 0]
+    with client.assist(Text(TRACK), plant=Text(SLED), lockstep=True) as stream:
+        assert stream.step(0, near).certified
+        stream.end_episode()
+        for tick in range(10):
+            decision = stream.step(tick / 50, [0, 0], [2.5])
+        assert decision.control[0] == 2.5
+        stream.end_episode()
+        assert not stream.step(0, near).certified
+    with client.assist(Text(TRACK), plant=Text(SLED), idle_control=[2.5], lockstep=True) as stream:
+        assert not stream.step(0, near).certified
+
+
 def test_simulated_trials_keep_to_it(client):
     result = client.trials(Text(TRACK), plant=Text(SLED), pilot="reckless", episodes=20, record="slewed")
     columns = client.recordings.read("slewed")
