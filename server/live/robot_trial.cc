@@ -2,7 +2,6 @@
 
 #include <absl/strings/ascii.h>
 
-#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -36,11 +35,13 @@ simulation::Episode MeasureTrial(const recording::Recording& recording, simulati
   const recording::Column& reasons = *recording.Find("assist.reason");
   const recording::Column& clearances = *recording.Find("assist.clearance");
   for (size_t row = 0; row < recording.times.size(); ++row) {
-    if (std::isnan(clearances.values[row])) continue;  // It was not answered.
+    if (std::isnan(reasons.values[row])) continue;  // It is where the last step led.
     const std::string& reason = reasons.words.at(static_cast<size_t>(reasons.values[row]));
+    if (reason == "superseded") continue;
     ++episode.ticks;
     episode.changed += reason == "unassisted" || reason == "safe" || reason == "agreed" ? 0 : 1;
-    episode.least_clearance = std::min(episode.least_clearance, clearances.values[row]);
+    // A tick without a scan has none.
+    episode.least_clearance = std::fmin(episode.least_clearance, clearances.values[row]);
   }
   return episode;
 }

@@ -40,6 +40,23 @@ def test_a_study_from_start_to_end(client, tmp_path):
     assert list(client.studies.list()) == []
 
 
+def test_a_trials_intervention_share_counts_ticks_that_have_no_clearance(server):
+    add_dash(server)
+    study = Study(server, "chair").create("robots: [admin]\n")
+    person = study.enrol()
+    person.complete()
+    with (
+        understudy.connect(server.address, TOKEN) as client,
+        client.trial(person.code, lockstep=True, sensor=understudy.Sensor(0.1)) as stream,
+    ):
+        assert stream.step(0, [0], [1]).fault == "no_scan"
+        scan = understudy.Scan(0.02, [understudy.View([0], [1], 6, 10)])
+        for tick in (1, 2, 3):
+            assert stream.step(tick * 0.02, [0], [1], scan=scan).reason == "unassisted"
+        stream.end_episode("success", 0.08, [0])
+    assert study.trials()[0].intervention == 1 / 4
+
+
 def test_a_robots_stream_is_a_trial_that_is_never_begun_again_by_itself(server):
     add_dash(server)
     person = Study(server, "chair").create("robots: [admin]\n").enrol()
