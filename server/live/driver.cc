@@ -129,7 +129,9 @@ v1::EpisodeEnded Driver::EndEpisode(const v1::EndEpisode& end) {
   followed_at_.reset();
   plan_given_up_ = false;
   fallback_ = idle_;
-  return parts_.recorder ? parts_.recorder->End(end, applied, state) : v1::EpisodeEnded();
+  v1::EpisodeEnded ended = parts_.recorder ? parts_.recorder->End(end, applied, state) : v1::EpisodeEnded();
+  parts_.trial.reset();
+  return ended;
 }
 
 Intake::Checked Driver::Receive(const v1::Tick& message) {

@@ -10,6 +10,7 @@
 #include "cloning/policy.h"
 #include "live/intake.h"
 #include "live/metrics.h"
+#include "live/open_trials.h"
 #include "live/recorder.h"
 #include "live/roster.h"
 #include "live/scanner.h"
@@ -41,6 +42,7 @@ class Driver {
     double longest_period = 0;          // For which its plan was verified.
     std::vector<double> first_control;  // Of its plan.
     int most_fallback_rows = assist::kMaxFallbackRows;
+    std::shared_ptr<const OpenTrial> trial;  // Until the recorder has stored the first episode.
     std::unique_ptr<Recorder> recorder;
     std::shared_ptr<Vitals> vitals;
     std::vector<std::shared_ptr<void>> kept;  // For as long as the stream is open.

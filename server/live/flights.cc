@@ -1,6 +1,5 @@
 #include "live/flights.h"
 
-#include <absl/cleanup/cleanup.h>
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
@@ -13,7 +12,6 @@
 #include "simulation/normal_stream.h"
 #include "store/recordings.h"
 #include "store/trials.h"
-#include "wire/error.h"
 #include "wire/trials.h"
 
 namespace understudy::live {
@@ -160,18 +158,8 @@ absl::Status Flights::Fly(const v1::OpenFlight& open, const std::string& owner, 
 }
 
 absl::Status Flights::FlyTrial(const std::string& participant, Station& station) {
-  std::list<OpenTrial>::iterator trial;
-  {
-    const absl::MutexLock lock(&mutex_);
-    if (draining_) return wire::Failure(absl::StatusCode::kUnavailable, "SHUTTING_DOWN", "the server is stopping");
-    for (OpenTrial& other : trials_) other.replaced = other.replaced || other.participant == participant;
-    trial = trials_.insert(trials_.end(), {participant});
-  }
-  const absl::Cleanup close = [&] {
-    const absl::MutexLock lock(&mutex_);
-    trials_.erase(trial);
-  };
-  return RunTrial(*trial, station);
+  const auto trial = trials_.Enter(participant);
+  return trial.ok() ? RunTrial(**trial, station) : trial.status();
 }
 
 absl::Status Flights::RunTrial(const OpenTrial& open, Station& station) {
@@ -216,9 +204,8 @@ absl::Status Flights::Run(Flight& flight, Station& station, const OpenTrial* tri
     taken = 0;
     if (const std::string why = station.Gone(); !why.empty()) flight.Interrupt(why);
     if (trial != nullptr) {
-      const absl::MutexLock lock(&mutex_);
       if (trial->replaced) flight.Interrupt("it was opened again elsewhere");
-      if (draining_ && !flight.started()) flight.Interrupt("the server stopped");
+      if (trials_.draining() && !flight.started()) flight.Interrupt("the server stopped");
     }
     flight.Advance(Flight::Clock::now());
   }
@@ -226,14 +213,6 @@ absl::Status Flights::Run(Flight& flight, Station& station, const OpenTrial* tri
   slow_links_.Increment(flight.slow_links());
   open_.Decrement();
   return status;
-}
-
-void Flights::Drain(absl::Time deadline) {
-  const absl::MutexLock lock(&mutex_);
-  draining_ = true;
-  if (!trials_.empty()) spdlog::info("waiting for {} trials to end", trials_.size());
-  const auto none = [this]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) { return trials_.empty(); };
-  mutex_.AwaitWithDeadline(absl::Condition(&none), deadline);
 }
 
 }  // namespace understudy::live

@@ -2,18 +2,17 @@
 #pragma once
 
 #include <absl/status/statusor.h>
-#include <absl/synchronization/mutex.h>
 #include <absl/time/time.h>
 #include <prometheus/counter.h>
 #include <prometheus/gauge.h>
 #include <prometheus/registry.h>
 
 #include <chrono>
-#include <list>
 #include <memory>
 #include <string>
 
 #include "jobs/queue.h"
+#include "live/open_trials.h"
 #include "understudy/v1/flights.pb.h"
 
 namespace understudy::live {
@@ -41,14 +40,9 @@ class Flights {
   absl::Status FlyTrial(const std::string& participant, Station& station);
 
   // Refuses further trials, and returns when those under way have ended and been stored, or at the deadline.
-  void Drain(absl::Time deadline);
+  void Drain(absl::Time deadline) { trials_.Drain(deadline); }
 
  private:
-  struct OpenTrial {
-    std::string participant;
-    bool replaced = false;  // By the same participant's later one.
-  };
-
   // `trial` is null for a free flight.
   absl::Status Run(Flight& flight, Station& station, const OpenTrial* trial);
   absl::Status RunTrial(const OpenTrial& open, Station& station);
@@ -57,9 +51,7 @@ class Flights {
   Stages& stages_;
   prometheus::Gauge& open_;
   prometheus::Counter& slow_links_;
-  absl::Mutex mutex_;
-  std::list<OpenTrial> trials_ ABSL_GUARDED_BY(mutex_);
-  bool draining_ ABSL_GUARDED_BY(mutex_) = false;
+  OpenTrials trials_;
 };
 
 }  // namespace understudy::live

@@ -4,8 +4,10 @@
 #include <absl/status/statusor.h>
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
+#include "live/open_trials.h"
 #include "recording/import.h"
 #include "store/database.h"
 #include "understudy/v1/control.pb.h"
@@ -16,6 +18,7 @@ struct RobotTrial {
   int64_t id = 0;
   v1::OpenStream request;  // With the trial's scene and method.
   v1::StreamOpened::Trial shown;
+  std::shared_ptr<const OpenTrial> open;
 };
 
 // Begins the next trial of the request's participant, if their protocol lists this robot.

@@ -114,8 +114,11 @@ v1::Robot IdentityOf(const v1::OpenStream& request, const model::Scene& scene, c
 absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& request, const std::string& owner,
                                                       const std::function<bool()>& keep_waiting) {
   if (request.participant().empty()) return Open(request, owner, keep_waiting, nullptr);
-  const absl::StatusOr<RobotTrial> trial = BeginRobotTrial(queue_.database(), request, owner);
+  const auto open = trials_.Enter(request.participant());
+  if (!open.ok()) return open.status();
+  absl::StatusOr<RobotTrial> trial = BeginRobotTrial(queue_.database(), request, owner);
   if (!trial.ok()) return trial.status();
+  trial->open = *open;
   auto driver = Open(trial->request, owner, keep_waiting, &*trial);
   if (!driver.ok())
     EndRobotTrial(queue_.database(), trial->id, "the robot's stream was refused", nullptr).IgnoreError();
@@ -194,6 +197,7 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
     EpisodeWriter writer(database, *scene, request.record(), owner);
     if (trial != nullptr) {
       writer.ServeAsTrial(trial->id);
+      parts.trial = trial->open;
       *opened.mutable_trial() = trial->shown;
     }
     parts.recorder = std::make_unique<Recorder>(std::move(writer), opened, metrics_);

@@ -12,6 +12,7 @@
 #include "live/driver.h"
 #include "live/leases.h"
 #include "live/metrics.h"
+#include "live/open_trials.h"
 #include "live/robot_trial.h"
 #include "live/stages.h"
 
@@ -26,6 +27,9 @@ class Streams {
   // Waits for the scene's registration if there has been none, for as long as `keep_waiting` holds.
   absl::StatusOr<std::unique_ptr<Driver>> Open(const v1::OpenStream& request, const std::string& owner,
                                                const std::function<bool()>& keep_waiting);
+
+  // Refuses further trials, and returns when those under way have ended and been stored, or at the deadline.
+  void Drain(absl::Time deadline) { trials_.Drain(deadline); }
 
   Leases& leases() { return leases_; }
   Stages& stages() { return stages_; }
@@ -43,6 +47,7 @@ class Streams {
   Metrics metrics_;
   Leases leases_;
   Roster roster_;
+  OpenTrials trials_;
   Stages stages_;
 };
 

@@ -1,5 +1,6 @@
 """Studies and dry runs from Python."""
 
+import signal
 import threading
 
 import pytest
@@ -57,7 +58,28 @@ def test_a_trials_intervention_share_counts_ticks_that_have_no_clearance(server)
     assert study.trials()[0].intervention == 1 / 4
 
 
+def test_a_stopping_server_lets_a_robots_trial_finish(server):
+    add_dash(server)
+    study = Study(server, "chair").create("robots: [admin]\n")
+    driving, late = study.enrol(), study.enrol()
+    driving.complete()
+    late.complete()
+    with understudy.connect(server.address, TOKEN) as client, client.trial(driving.code, lockstep=True) as stream:
+        server.process.send_signal(signal.SIGTERM)
+        wait_for(lambda: "waiting for 1 trials" in server.log())
+        with pytest.raises(understudy.Unavailable, match="stopping"):
+            client.trial(late.code, lockstep=True)
+        stream.step(0, [0], [1])
+        stream.end_episode("success", 0.02, [0.02])
+        assert server.process.wait(30) == 0, "the trial is over, although its stream is open"
+    server.start()
+    assert [trial.outcome for trial in study.trials()] == ["success"]
+
+
 def test_a_robots_stream_is_a_trial_that_is_never_begun_again_by_itself(server):
+    server.stop()
+    server.command += ["--drain", "0"]
+    server.start()
     add_dash(server)
     person = Study(server, "chair").create("robots: [admin]\n").enrol()
     person.complete()
