@@ -10,6 +10,7 @@
 #include "cloning/policy.h"
 #include "live/intake.h"
 #include "live/metrics.h"
+#include "live/open_trials.h"
 #include "live/recorder.h"
 #include "live/roster.h"
 #include "live/scanner.h"
@@ -41,6 +42,7 @@ class Driver {
     double longest_period = 0;          // For which its plan was verified.
     std::vector<double> first_control;  // Of its plan.
     int most_fallback_rows = assist::kMaxFallbackRows;
+    std::shared_ptr<const OpenTrial> trial;  // Until the recorder has stored the first episode.
     std::unique_ptr<Recorder> recorder;
     std::shared_ptr<Vitals> vitals;
     std::vector<std::shared_ptr<void>> kept;  // For as long as the stream is open.
@@ -93,7 +95,7 @@ class Driver {
   bool halted_ = false;    // That, or its dead-man input is released.
   // The last control given, and whether the filter and the other arbiter believe that they gave another.
   std::vector<double> given_;
-  bool filter_overruled_ = false;
+  bool filter_overruled_ = true;  // It takes the idle control to be the one that holds the scene's rest.
   bool arbiter_overruled_ = false;
   assist::FeedbackTable fallback_;  // The last one given, without its feedback.
   int64_t rejected_ = 0;            // Ticks since then.
