@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times how fast oversized and deeply nested files are refused, by a server and a worker capped at 1 GB of data each."""
+"""Times the refusal of oversized and deeply nested files, with the server and its worker capped at 1 GB each."""
 
 import resource
 import tempfile

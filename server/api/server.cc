@@ -132,7 +132,9 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
   spdlog::info("serving gRPC on {}, HTTP on {}", ToString((*grpc)->address()), ToString((*http)->address()));
   wait();
   spdlog::info("stopping");
-  flights.Drain(absl::Now() + absl::Seconds(options.drain));
+  const absl::Time deadline = absl::Now() + absl::Seconds(options.drain);
+  flights.Drain(deadline);
+  streams.Drain(deadline);
   return absl::OkStatus();
 }
 

@@ -34,10 +34,6 @@ std::string NameList(std::vector<std::string> names) {
   return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
-std::string Counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 // Such as "trial 3". A job reads one recording, whose name would only crowd that out.
 std::string TrialLabel(const Prediction& prediction) {
   const size_t trial = prediction.trial.rfind("trial ");

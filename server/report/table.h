@@ -21,6 +21,11 @@ struct Table {
   std::vector<std::vector<Cell>> rows;  // Each has a cell for each heading.
 };
 
+// Such as "1 run" and "2 runs".
+inline std::string Counted(size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
 // "NAME (UNIT)", or just the name when there is no unit.
 inline std::string WithUnit(const std::string& name, const std::string& unit) {
   return unit.empty() ? name : name + " (" + unit + ")";

@@ -81,7 +81,8 @@ report::Verdict JudgeRuns(const v1::EvaluateResult& result) {
   report::Verdict verdict{.warnings = {result.warnings().begin(), result.warnings().end()},
                           .values = {{"mean_cost", cost}, {"mean_planned_cost", planned}}};
   verdict.summary = {fmt::format(
-      "The mean cost of {} runs was {:.5g}, against {:.5g} for {}.", result.runs_size(), cost, planned,
+      "The mean cost of {} was {:.5g}, against {:.5g} for {}.", report::Counted(result.runs_size(), "run"), cost,
+      planned,
       result.plan_job() == 0
           ? "new plans from their starts"
           : fmt::format("the nearest plans of job {}, whose plant and weights were used", result.plan_job()))};
@@ -93,7 +94,7 @@ report::Verdict JudgeRuns(const v1::EvaluateResult& result) {
                                            first->executed().violation().amount()));
   }
   if (const auto count = std::ranges::count(result.runs(), false, &ScoredRun::has_planned); count > 0) {
-    verdict.warnings.push_back(fmt::format("no plan converged from the starts of {} runs", count));
+    verdict.warnings.push_back(fmt::format("no plan converged from the starts of {}", report::Counted(count, "run")));
   }
   return verdict;
 }
