@@ -12,7 +12,6 @@ import random
 import subprocess
 import tempfile
 import time
-import urllib.request
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -21,6 +20,8 @@ from typing import Any
 import numpy as np
 from lab import Lab, print_table
 from service import BIN, ROOT, Server, serving
+from websockets import Subprotocol
+from websockets.sync.client import connect
 
 import understudy
 from understudy.v1 import jobs_pb2, report_pb2
@@ -87,15 +88,24 @@ def command(server: Server, arguments: list[str]) -> None:
     subprocess.run([BIN / "understudy", *arguments], env=server.env, cwd=server.folder, capture_output=True, check=True)
 
 
-def post(server: Server, method: str, request: Any) -> bytes:
-    headers = {"Authorization": f"Bearer {server.env['UNDERSTUDY_TOKEN']}", "Content-Type": "application/protobuf"}
-    asked = urllib.request.Request(f"http://{server.http}/api/{method}", request.SerializeToString(), headers)
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(asked) as reply:
-        return bytes(reply.read())
+def stream(server: Server, method: str, request: Any) -> list[Any]:
+    """As the console calls it: by a WebSocket of its own, in Protobuf."""
+    bearer = base64.urlsafe_b64encode(server.env["UNDERSTUDY_TOKEN"].encode()).decode().rstrip("=")
+    protocols = [Subprotocol("understudy.protobuf"), Subprotocol(f"bearer.{bearer}")]
+    with connect(f"ws://{server.http}/api/{method}", subprotocols=protocols, proxy=None, max_size=None) as socket:
+        socket.send(request.SerializeToString())
+        return list(socket)
 
 
 def row(name: str, own: float, *seconds: float | None) -> list[str]:
     return [name, f"{1e3 * own:.1f}", *("" if each is None else f"{each / own:.2f}" for each in seconds)]
+
+
+def own_seconds(client: understudy.Client, result: Any) -> float:
+    """The computing that the result reports or, for a kind that reports none, from the job's start to its end."""
+    job = client.jobs.get(result.job).proto
+    reported: float = sum(value for _, value in result.whole.proto.timing.ListFields())
+    return reported or (job.end_time.ToNanoseconds() - job.start_time.ToNanoseconds()) / 1e9
 
 
 def time_job(server: Server, client: understudy.Client, path: Route) -> list[str]:
@@ -103,25 +113,23 @@ def time_job(server: Server, client: understudy.Client, path: Route) -> list[str
     call()
     results: list[Any] = []
     python = least(lambda: results.append(call()))
-    own = min(sum(value for _, value in result.whole.proto.timing.ListFields()) for result in results)
+    own = min(own_seconds(client, result) for result in results)
     request = client.jobs.get(results[0].job, include_request=True).proto.request
     request.request_id = ""
 
     def browse() -> None:
-        job = jobs_pb2.Job.FromString(post(server, "Jobs/StartJob", request)).id
-        post(server, "Jobs/WatchJob", jobs_pb2.WatchJobRequest(id=job, view="NO_RESULT"))
-        post(server, "Reports/GetReport", report_pb2.GetReportRequest(job=job, tables=True, figures=True))
+        first, *_ = stream(server, "Jobs/RunJob", jobs_pb2.RunJobRequest(job=request, view="NO_RESULT"))
+        job = jobs_pb2.JobEvent.FromString(first).job.id
+        stream(server, "Reports/GetReport", report_pb2.GetReportRequest(job=job, tables=True, figures=True))
 
     cpp = min(server.time("any", base64.b64encode(request.SerializeToString()).decode(), 3)[0])
     return row(name, own, least(lambda: command(server, arguments)), cpp, python, least(browse))
 
 
 def time_import(lab: Lab, client: understudy.Client, rows: int) -> Iterator[list[str]]:
-    """The worker's time here is from the job's start to its end."""
     columns = {"t": np.arange(rows) / 1000} | {name: np.random.default_rng().normal(size=rows) for name in "abcde"}
     file = lab.server.folder / lab.save("long.csv", columns)
-    job = client.jobs.get(client.import_recording(file).job).proto
-    own = (job.end_time.ToNanoseconds() - job.start_time.ToNanoseconds()) / 1e9
+    own = own_seconds(client, client.import_recording(file))
     cli = least(lambda: command(lab.server, ["recordings", "import", str(file)]))
     yield row(f"import, {rows:,} rows", own, cli, None, least(lambda: client.import_recording(file)), None)
     yield row("  the same from arrays", own, None, None, least(lambda: client.import_recording(columns)), None)
