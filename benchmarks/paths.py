@@ -132,6 +132,7 @@ def time_import(lab: Lab, client: understudy.Client, rows: int) -> Iterator[list
     own = own_seconds(client, client.import_recording(file))
     cli = least(lambda: command(lab.server, ["recordings", "import", str(file)]))
     yield row(f"import, {rows:,} rows", own, cli, None, least(lambda: client.import_recording(file)), None)
+    own = own_seconds(client, client.import_recording(columns))
     yield row("  the same from arrays", own, None, None, least(lambda: client.import_recording(columns)), None)
 
 

@@ -22,6 +22,6 @@ target_link_libraries(understudy PRIVATE $<TARGET_FILE:understudy_client> $<TARG
 target_precompile_headers(understudy REUSE_FROM understudy_proto)
 # The generated stubs' headers cost more than the files that include them, so those compile as one.
 set_target_properties(understudy PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-# CLI11 takes far longer to optimise than to run.
+# CLI11 is slow to compile, and gains nothing from more than the least optimisation.
 set_source_files_properties(command.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
-                            COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS UNDERSTUDY_VERSION="${PROJECT_VERSION}")
+                            COMPILE_OPTIONS -O1 COMPILE_DEFINITIONS UNDERSTUDY_VERSION="${PROJECT_VERSION}")

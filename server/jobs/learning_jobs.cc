@@ -140,6 +140,7 @@ absl::StatusOr<v1::JobResult> RunTransfer(const v1::JobRequest& request, const R
   result.mutable_transfer()->set_learner_revision(asked.to().revision());
   result.mutable_timing()->set_solve_seconds(learnt->seconds + transferred->planned.solve_seconds);
   result.mutable_timing()->set_check_seconds(transferred->planned.check_seconds);
+  result.mutable_timing()->set_simulate_seconds(transferred->imitation_seconds);
   if (!asked.executable()) return result;
   const absl::Status status = MakeExecutable(*learner, transferred->planned.plans, {}, context.compiler,
                                              Within(context.observer, planned_share, 1), result);

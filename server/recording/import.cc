@@ -13,6 +13,7 @@
 #include "recording/mat_reader.h"
 #include "recording/matcher.h"
 #include "recording/names.h"
+#include "recording/npy_reader.h"
 #include "recording/resample.h"
 #include "recording/signal.h"
 #include "recording/text_reader.h"
@@ -80,6 +81,7 @@ class Importer {
     if (!first.ok()) return first.status();
     const bool is_mat = (first->starts_with("MATLAB ") && first->find("MAT-file") < 20) ||
                         absl::AsciiStrToLower(file.name).ends_with(".mat");
+    const bool is_npy = first->starts_with(kNpyMagic);
     file.next = [this, held = std::optional(*std::move(first)),
                  next = file.next]() mutable -> absl::StatusOr<std::string> {
       if (absl::Status go = Proceed(observer_, reading_); !go.ok()) return go;
@@ -87,6 +89,7 @@ class Importer {
       if (piece.ok()) reading_.done += static_cast<double>(piece->size());
       return piece;
     };
+    if (is_npy) return ReadNpy(file);
     return is_mat ? ReadMat(std::move(file), summary_) : ReadText(std::move(file), options_, summary_);
   }
 

@@ -6,7 +6,7 @@ namespace {
 thread_local int64_t allocations = 0;
 }  // namespace
 
-#if !__has_feature(address_sanitizer)
+#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
 // NOLINTBEGIN
 extern "C" {
 void* __libc_malloc(size_t size);

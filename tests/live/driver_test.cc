@@ -22,7 +22,7 @@ thread_local int64_t locks = 0;
 }  // namespace
 
 // Sanitizers replace it first.
-#if !__has_feature(address_sanitizer)
+#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier,
 // readability-inconsistent-declaration-parameter-name)
 extern "C" {
@@ -91,7 +91,7 @@ void AddScan(int number, v1::Tick& tick) {
 
 TEST(Driver, ATickNeitherAllocatesNorLocks) {
   int64_t before = 0;
-  if (__has_feature(address_sanitizer)) GTEST_SKIP();
+  if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer)) GTEST_SKIP();
   symbolic::Compiler compiler;
   Source plant = Builtin(model::BuiltinPlants(), "lander.yaml");
   plant.text += "measurements: [{name: x, noise: 0.01}, {name: y, noise: 0.01}, {name: theta, noise: 0.01}]\n";

@@ -178,6 +178,31 @@ def test_a_data_frame_is_prepared_by_the_server(client):
     assert back["phase"].tolist() == ["go", "go", "stop"]
 
 
+@pytest.mark.parametrize("name", ["angle (°)", "θ [deg]", "it's / deg"])
+@pytest.mark.parametrize("form", [dict, pandas.DataFrame, lambda columns: pandas.DataFrame(columns).set_index("t")])
+def test_headings_of_arrays_name_their_units(client, name, form):
+    stored = client.import_recording(form({"t": [0, 1, 2], name: np.float32([0, 90, 180])}))
+    (column,) = stored.summary.columns
+    assert column.name == name and column.unit in ("deg", "°")
+    assert client.recordings.read(stored.name)[name].tolist() == [0, 90, 180]
+
+
+def test_a_numpy_file_is_read_or_refused_with_the_cause(client, tmp_path):
+    file = tmp_path / "run.npy"
+    rows = np.array([(0, 5), (1, 6), (2, 7)], [("t", float), ("a (°)", float)])
+    np.save(file, rows)
+    assert client.recordings.read(client.import_recording(file).name)["a (°)"].tolist() == [5, 6, 7]
+    file.write_bytes(file.read_bytes()[:-1])
+    with pytest.raises(understudy.InvalidInput, match=r"run\.npy.*cut short"):
+        client.import_recording(file)
+    infinite = rows.copy()
+    infinite[1][1] = np.inf
+    for array, cause in [(np.eye(3), "not a structured array"), (rows[:0], "no rows"), (infinite, "2.*infinite")]:
+        np.save(file, array)
+        with pytest.raises(understudy.InvalidInput, match=rf"run\.npy.*{cause}"):
+            client.import_recording(file)
+
+
 def parked(x):
     t = np.linspace(0, 1, 11)
     return {"t": t, "x": x * (1 - 0.75 * t), "u": np.full(11, -0.75 * x)}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from understudy._connection import Connection
 from understudy._files import File, Text, shown
+from understudy._tables import as_file
 from understudy._view import Array, to_array
 from understudy.reports import Report
 from understudy.v1 import recordings_pb2, views
@@ -114,29 +114,13 @@ def recording_set(connection: Connection, inputs: Inputs, options: Options) -> r
         elif isinstance(each, str | os.PathLike):
             with Path(each).open("rb") as file:
                 chosen.inputs.add(name=shown(each), upload=_upload(connection, file))
+        elif isinstance(each, Text):
+            chosen.inputs.add(name=each.name, upload=_upload(connection, io.BytesIO(bytes(each))))
         else:
-            text = each if isinstance(each, Text) else Text(_as_csv(each), f"arrays-{number}")
-            chosen.inputs.add(name=text.name, upload=_upload(connection, io.BytesIO(bytes(text))))
+            chosen.inputs.add(name=f"arrays-{number}", upload=_upload(connection, as_file(each)))
     return chosen
 
 
 def _upload(connection: Connection, file: BinaryIO) -> str:
     pieces = (recordings_pb2.UploadFileRequest(content=piece) for piece in iter(lambda: file.read(_PIECE_BYTES), b""))
     return connection.send("Recordings/UploadFile", pieces, recordings_pb2.Upload).id
-
-
-def _as_csv(table: Any) -> str:
-    """At full precision."""
-    if hasattr(table, "to_csv"):  # An index with a name, such as `t`, is a column.
-        return str(table.to_csv(index=any(table.index.names)))
-    if not isinstance(table, Mapping):
-        raise TypeError(f"a recording is a file, a name, a dict of columns or a DataFrame, not {type(table).__name__}")
-    columns = {name: np.asarray(values) for name, values in table.items()}
-    shapes = {name: column.shape for name, column in columns.items()}
-    if len(set(shapes.values())) != 1 or any(len(shape) != 1 for shape in shapes.values()):
-        raise ValueError(f"a recording's columns must be vectors of one length, but their shapes are {shapes}")
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(columns)
-    writer.writerows(zip(*(column.tolist() for column in columns.values()), strict=True))
-    return text.getvalue()
