@@ -87,7 +87,8 @@ absl::StatusOr<std::vector<Table>> ReadNpy(const InputFile& file) {
   }
   const size_t columns = table.columns.size();
   if (columns > kMostColumns || table.rows > kMostValues / columns) {
-    return refuse(fmt::format("the file holds more than the limit of {} columns or {} values", kMostColumns, kMostValues));
+    return refuse(
+        fmt::format("the file holds more than the limit of {} columns or {} values", kMostColumns, kMostValues));
   }
   if (table.rows == 0) return refuse("the array has no rows");
   if (table.rows * columns * sizeof(double) > file.size) return refuse("the file seems to have been cut short");
