@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks URDFs against Pinocchio on random states, and times a UR5's reach beside Crocoddyl.
+"""Checks URDFs against Pinocchio on random states, and times reaches of a UR5 and of 15 joints beside Crocoddyl.
 
 Give it a folder of URDFs, such as those of the example-robot-data project. benchmarks/peers/README.md says how to make
 the peers' environment.
@@ -10,18 +10,24 @@ import json
 import statistics
 import subprocess
 import tempfile
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
 from lab import Lab, print_table
 from service import ROOT, serving
 
-JOINTS = [f"{name}_joint" for name in ("shoulder_pan", "shoulder_lift", "elbow", "wrist_1", "wrist_2", "wrist_3")]
-POSE, EFFORTS = [0, -1.2, 1.4, -1, -1, 0], [150, 150, 150, 28, 28, 28]
 WEIGHTS = {"miss": 100, "still": 1, "effort": 1, "slow": 0.1}
-TARGET, DURATION, STEPS = [0.4, 0.4, 0.5], 1, 50
+DURATION, STEPS = 1, 50
+
+
+class Reach(NamedTuple):
+    urdf: Path
+    pose: list[float]
+    target: list[float]  # For `ee_link`.
+    starts: int
 
 
 def peer(python: Path, what: str, **request: Any) -> list[dict[str, float]]:
@@ -58,39 +64,54 @@ def worst_difference(lab: Lab, python: Path, urdf: Path, random: np.random.Gener
     ]
 
 
-def reach_task(starts: list[list[float]]) -> str:
-    rates = " + ".join(f"{joint}_rate^2" for joint in JOINTS)
+def chain(links: int) -> str:
+    """A planar arm that hangs from its base, with links of 0.1 m and 0.5 kg."""
+    names = ["base", *(f"link{i}" for i in range(1, links)), "ee_link"]
+    inertia = '<inertia ixx="0.01" iyy="0.01" izz="0.01" ixy="0" ixz="0" iyz="0"/>'
+    parts = [
+        f'<link name="{child}"><inertial><origin xyz="0 0 -0.05"/><mass value="0.5"/>{inertia}</inertial></link>'
+        f'<joint name="to_{child}" type="revolute"><parent link="{parent}"/><child link="{child}"/>'
+        '<origin xyz="0 0 -0.1"/><axis xyz="0 1 0"/><limit lower="-3" upper="3" effort="100" velocity="100"/></joint>'
+        for parent, child in pairwise(names)
+    ]
+    return f'<robot name="chain"><link name="base"/>{"".join(parts)}</robot>'
+
+
+def reach_task(reach: Reach, starts: list[list[float]]) -> str:
+    joints = ElementTree.parse(reach.urdf).findall("joint[@type='revolute']")
+    efforts = {joint.attrib["name"]: limit.attrib["effort"] for joint in joints for limit in joint.findall("limit")}
+    rates = " + ".join(f"{joint}_rate^2" for joint in efforts)
     terms = {
-        "miss": {"final": " + ".join(f"(ee_link_{axis} - {x})^2" for axis, x in zip("xyz", TARGET, strict=True))},
+        "miss": {"final": " + ".join(f"(ee_link_{axis} - {x})^2" for axis, x in zip("xyz", reach.target, strict=True))},
         "still": {"final": rates},
-        "effort": {"running": " + ".join(f"({j}_torque/{most})^2" for j, most in zip(JOINTS, EFFORTS, strict=True))},
+        "effort": {"running": " + ".join(f"({j}_torque/{most})^2" for j, most in efforts.items())},
         "slow": {"running": rates},
     }
     costs = [{"name": name, "weight": WEIGHTS[name], **term} for name, term in terms.items()]
-    named = [dict(zip(JOINTS, start, strict=True)) for start in starts]
+    named = [dict(zip(efforts, start, strict=True)) for start in starts]
     return json.dumps({"duration": DURATION, "steps": STEPS, "integrator": "rk4", "costs": costs, "starts": named})
 
 
-def time_reach(lab: Lab, python: Path, urdf: Path, random: np.random.Generator) -> None:
+def time_reach(lab: Lab, python: Path, reach: Reach, random: np.random.Generator) -> None:
     def plan(starts: list[list[float]], *options: str) -> dict[str, Any]:
-        return lab.must("plan", lab.write("reach.yaml", reach_task(starts)), "--plant", urdf, *options)
+        return lab.must("plan", lab.write("reach.yaml", reach_task(reach, starts)), "--plant", reach.urdf, *options)
 
     def costs(result: dict[str, Any]) -> Any:
         return np.array([each["cost"] for each in result["plans"]])
 
-    starts = (POSE + random.uniform(-0.3, 0.3, (32, 6))).tolist()
+    starts = (reach.pose + random.uniform(-0.3, 0.3, (reach.starts, len(reach.pose)))).tolist()
     first = plan(starts)
     options = (f"--tolerance=1e-{exponent}" for exponent in range(2, 10))
     option = next(option for option in options if all(costs(plan(starts, option)) <= costs(first) * (1 + 1e-4)))
     batch = min(plan(starts, option)["solve_seconds"] for _ in range(3))
     single = statistics.median(min(plan([start], option)["solve_seconds"] for _ in range(2)) for start in starts)
-    problem = {"tip": "ee_link", "target": TARGET, "weights": WEIGHTS, "duration": DURATION, "steps": STEPS}
-    theirs = peer(python, "reach", urdf=str(urdf), starts=starts, **problem)
+    problem = {"tip": "ee_link", "target": reach.target, "weights": WEIGHTS, "duration": DURATION, "steps": STEPS}
+    theirs = peer(python, "reach", urdf=str(reach.urdf), starts=starts, **problem)
     seconds = [row["seconds"] for row in theirs]
-    pairs = ("one start", single, statistics.median(seconds)), ("32 starts", batch, sum(seconds))
+    pairs = ("one start", single, statistics.median(seconds)), (f"{reach.starts} starts", batch, sum(seconds))
     gap = np.abs(costs(first) / [row["cost"] for row in theirs] - 1).max()
     print_table(
-        f"A reach at {option}, compiled in {first['compile_seconds']:.1f} s; the costs differ by up to {gap:.1e}",
+        f"{reach.urdf.name} at {option}, compiled in {first['compile_seconds']:.1f} s; costs differ by {gap:.1e}",
         ["", "ours (ms)", "Crocoddyl (ms)", "ratio"],
         [[name, f"{1e3 * ours:.2f}", f"{1e3 * peers:.1f}", f"{peers / ours:.1f}"] for name, ours, peers in pairs],
     )
@@ -105,9 +126,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder, serving(Path(folder)) as server:
         rows = [worst_difference(Lab(server), arguments.peers, file, random) for file in files]
         print_table("Largest difference from Pinocchio", ["file", "accelerations", "link positions"], rows)
-        for file in files:
-            if file.name == "ur5_robot.urdf":
-                time_reach(Lab(server), arguments.peers, file, random)
+        lab = Lab(server)
+        ur5 = Reach(arguments.folder.resolve() / "ur5_robot.urdf", [0, -1.2, 1.4, -1, -1, 0], [0.4, 0.4, 0.5], 32)
+        long = Reach(server.folder / lab.write("chain.urdf", chain(15)), [0] * 15, [0.5, 0, -1.2], 8)
+        for reach in (ur5, long):
+            time_reach(lab, arguments.peers, reach, random)
 
 
 if __name__ == "__main__":
