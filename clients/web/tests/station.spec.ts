@@ -112,7 +112,7 @@ test("a gamepad flies a trial, which pauses when it is unplugged or the tab is h
   await set({ axes: [0.75, -0.25] });
   await pressA();
   await flyToTheEnd(page);
-  await pressA();
+  await set({ buttons: [{ pressed: true }] }); // The last screen never reads the release.
   await heading(page, "You have finished");
 
   const { trials } = await server.call<{ trials: { recording: string }[] }>("Studies/ListTrials", {
