@@ -7,6 +7,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "model/signals.h"
 #include "recording/signal.h"
 #include "recording/units.h"
 
@@ -93,7 +94,8 @@ absl::Status Normalize(double reference, const Recording& recording, Column& col
 }
 
 void Unwrap(const Recording& recording, Column& column, Summary& summary) {
-  const double turn = column.unit == kDegreesIfAngle ? 360 : kTurn * ConversionFactor("rad", column.unit).value_or(1);
+  const double turn =
+      column.unit == kDegreesIfAngle ? 360 : model::kTurn * ConversionFactor("rad", column.unit).value_or(1);
   for (const Trial& trial : recording.trials) {
     double previous = kMissing;
     for (double& value : Rows(column.values, trial)) {
@@ -113,7 +115,7 @@ absl::Status CheckUnwrapped(const Series& series, const Column& column) {
       // Against the step before, so that a fast but steady spin is not taken for one.
       const double step = values[row] - values[row - 1];
       const double surprise = std::abs(step - (values[row - 1] - values[row - 2]));
-      if (!(std::abs(surprise - kTurn) < kTurn / 10 && std::abs(step) > kTurn / 2)) continue;
+      if (!(std::abs(surprise - model::kTurn) < model::kTurn / 10 && std::abs(step) > model::kTurn / 2)) continue;
       return BadInput(
           series.places.At(row, column.name),
           fmt::format("the angle jumps by a turn, from {:.6g} to {:.6g} rad; if its sensor wraps, give --unwrap {}",

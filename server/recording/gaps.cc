@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "recording/limits.h"
 #include "recording/names.h"
+#include "recording/proceed.h"
 #include "recording/resample.h"
 #include "recording/signal.h"
 

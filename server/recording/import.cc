@@ -1,6 +1,5 @@
 #include "recording/import.h"
 
-#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,13 +9,11 @@
 #include "recording/conditioning.h"
 #include "recording/gaps.h"
 #include "recording/join.h"
-#include "recording/mat_reader.h"
 #include "recording/matcher.h"
 #include "recording/names.h"
-#include "recording/npy_reader.h"
-#include "recording/resample.h"
+#include "recording/proceed.h"
+#include "recording/readers.h"
 #include "recording/signal.h"
-#include "recording/text_reader.h"
 #include "recording/trials.h"
 #include "recording/velocities.h"
 
@@ -76,28 +73,22 @@ class Importer {
   }
 
  private:
-  absl::StatusOr<std::vector<Table>> ReadTables(InputFile file) {
-    absl::StatusOr<std::string> first = file.next();
-    if (!first.ok()) return first.status();
-    const bool is_mat = (first->starts_with("MATLAB ") && first->find("MAT-file") < 20) ||
-                        absl::AsciiStrToLower(file.name).ends_with(".mat");
-    const bool is_npy = first->starts_with(kNpyMagic);
-    file.next = [this, held = std::optional(*std::move(first)),
-                 next = file.next]() mutable -> absl::StatusOr<std::string> {
+  // Reports progress with each piece that is read.
+  InputFile Observed(InputFile file) {
+    file.next = [this, next = std::move(file.next)]() -> absl::StatusOr<std::string> {
       if (absl::Status go = Proceed(observer_, reading_); !go.ok()) return go;
-      absl::StatusOr<std::string> piece = held ? *std::exchange(held, std::nullopt) : next();
+      absl::StatusOr<std::string> piece = next();
       if (piece.ok()) reading_.done += static_cast<double>(piece->size());
       return piece;
     };
-    if (is_npy) return ReadNpy(file);
-    return is_mat ? ReadMat(std::move(file), summary_) : ReadText(std::move(file), options_, summary_);
+    return file;
   }
 
   absl::Status Read(Input input) {
     absl::StatusOr<std::vector<Table>> tables = std::vector<Table>();
     if (auto* recording = std::get_if<Recording>(&input)) {
       tables->push_back(AsTable(std::move(*recording)));
-    } else if (tables = ReadTables(std::get<InputFile>(std::move(input))); !tables.ok()) {
+    } else if (tables = ReadTables(Observed(std::get<InputFile>(std::move(input))), options_, summary_); !tables.ok()) {
       return tables.status();
     }
     summary_.files.push_back({tables->front().places.file(), tables->front().format});

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "recording/limits.h"
 #include "recording/resample.h"
 #include "recording/signal.h"
 #include "recording/units.h"

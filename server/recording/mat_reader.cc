@@ -130,11 +130,6 @@ void AddColumns(MatVariable& variable, const std::string& name, const Lengths& l
         column.values.push_back(values[across ? k * channels + channel : channel * lengths[i] + k]);
       }
     }
-    const auto infinite = std::ranges::find_if(column.values, [](double value) { return std::isinf(value); });
-    if (infinite != column.values.end()) {
-      column.problem =
-          BadInput(table.places.At(infinite - column.values.begin(), column.name), "the value is infinite");
-    }
   }
   variable.segments.clear();
 }

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 #include <unicode/unistr.h>
 
-#include <cmath>
 #include <cstring>
 
 #include "recording/cells.h"
@@ -98,11 +97,7 @@ absl::StatusOr<std::vector<Table>> ReadNpy(const InputFile& file) {
     const absl::StatusOr<std::string_view> values = bytes.Take(columns * sizeof(double));
     if (!values.ok()) return values.status();
     for (size_t i = 0; i < columns; ++i) {
-      TableColumn& column = table.columns[i];
-      std::memcpy(&column.values[row], values->data() + i * sizeof(double), sizeof(double));
-      if (std::isinf(column.values[row]) && column.problem.ok()) {
-        column.problem = BadInput(table.places.At(row, column.name), "the value is infinite");
-      }
+      std::memcpy(&table.columns[i].values[row], values->data() + i * sizeof(double), sizeof(double));
     }
   }
   return tables;

@@ -1,11 +1,9 @@
 #include "recording/resample.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
-#include "base/error.h"
 #include "recording/limits.h"
+#include "recording/proceed.h"
 #include "recording/signal.h"
 
 namespace understudy::recording {
@@ -44,16 +42,6 @@ absl::StatusOr<std::vector<double>> EvenTimes(double start, double duration, dou
   std::vector<double> times(static_cast<size_t>(count));
   for (size_t k = 0; k < times.size(); ++k) times[k] = start + static_cast<double>(k) / rate;
   return times;
-}
-
-absl::Status CheckSize(double rows, size_t columns) {
-  if (rows * static_cast<double>(columns + 1) <= kMostValues) return absl::OkStatus();
-  return BadInput({},
-                  fmt::format("the recording would have {:.0f} rows, past the limit of {} values", rows, kMostValues));
-}
-
-absl::Status Proceed(const Observer& observer, const Progress& progress) {
-  return !observer || observer(progress) ? absl::OkStatus() : absl::CancelledError("the import was cancelled");
 }
 
 }  // namespace understudy::recording

@@ -24,10 +24,4 @@ absl::Status Resample(std::span<const Sampling> samplings, const Observer& obser
 // start, start + 1/rate... as far as `start + duration`.
 absl::StatusOr<std::vector<double>> EvenTimes(double start, double duration, double rate);
 
-// Refuses a recording of this size if it is past the limit.
-absl::Status CheckSize(double rows, size_t columns);
-
-// Tells the observer, and turns its refusal into a CANCELLED status.
-absl::Status Proceed(const Observer& observer, const Progress& progress);
-
 }  // namespace understudy::recording

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "recording/limits.h"
 #include "recording/resample.h"
 #include "recording/signal.h"
 

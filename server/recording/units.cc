@@ -10,6 +10,8 @@
 #include <numbers>
 #include <string>
 
+#include "model/signals.h"
+
 namespace understudy::recording {
 namespace {
 
@@ -22,8 +24,8 @@ const std::map<std::string, Unit>& KnownUnits() {
         {"rad rads radian radians", {1, {1}}},
         {"mrad", {1e-3, {1}}},
         {"deg degs degree degrees", {std::numbers::pi / 180, {1}}},
-        {"rev turn turns", {kTurn, {1}}},
-        {"rpm", {kTurn / 60, {1, -1}}},
+        {"rev turn turns", {model::kTurn, {1}}},
+        {"rpm", {model::kTurn / 60, {1, -1}}},
         {"dps", {std::numbers::pi / 180, {1, -1}}},
         {"s sec secs second seconds", {1, {0, 1}}},
         {"ms msec millis milliseconds", {1e-3, {0, 1}}},

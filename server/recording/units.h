@@ -2,14 +2,11 @@
 #pragma once
 
 #include <array>
-#include <numbers>
 #include <optional>
 #include <span>
 #include <string_view>
 
 namespace understudy::recording {
-
-inline constexpr double kTurn = 2 * std::numbers::pi;
 
 // The unit of a column in an OpenSim file that says its angles are in degrees, but not which columns are angles.
 inline constexpr std::string_view kDegreesIfAngle = "deg if an angle";
