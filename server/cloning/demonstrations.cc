@@ -9,60 +9,13 @@
 
 #include "base/error.h"
 #include "recording/plant_view.h"
+#include "simulation/episode_columns.h"
 #include "simulation/traffic.h"
 
 namespace understudy::cloning {
 namespace {
 
-using recording::Column;
 using recording::Recording;
-
-// Null where the recording has none.
-struct ObstacleColumns {
-  std::array<const Column*, 3> at{};
-  std::array<const Column*, 3> velocity{};
-  const Column* radius = nullptr;
-};
-
-absl::StatusOr<std::vector<ObstacleColumns>> FindObstacleColumns(const Recording& recording, int dimensions) {
-  std::vector<ObstacleColumns> all;
-  for (int number = 0; dimensions > 0 && number < simulation::kMaxObstacles; ++number) {
-    const std::string prefix = fmt::format("obstacle.{}.", number);
-    if (std::ranges::none_of(recording.columns,
-                             [&](const Column& column) { return column.name.starts_with(prefix); })) {
-      continue;
-    }
-    std::string missing;
-    const auto need = [&](const std::string& name) {
-      const Column* column = recording.Find(name);
-      if (column == nullptr || !column->words.empty()) missing = name;
-      return column;
-    };
-    ObstacleColumns& columns = all.emplace_back(ObstacleColumns{.radius = need(prefix + "radius")});
-    for (int axis = 0; axis < dimensions; ++axis) {
-      columns.at[axis] = need(prefix + "xyz"[axis]);
-      columns.velocity[axis] = recording.Find(prefix + "v" + "xyz"[axis]);
-    }
-    if (!missing.empty()) {
-      return BadInput({.file = recording.name, .key = missing}, "this obstacle needs a column of numbers of that name");
-    }
-  }
-  return all;
-}
-
-// An obstacle with no place or size in this row was not there.
-void AddObstacles(std::span<const ObstacleColumns> all, size_t row, std::vector<simulation::Obstacle>& obstacles) {
-  for (const ObstacleColumns& columns : all) {
-    simulation::Obstacle obstacle{.radius = columns.radius->values[row]};
-    for (int axis = 0; axis < 3 && columns.at[axis] != nullptr; ++axis) {
-      obstacle.at[axis] = columns.at[axis]->values[row];
-      const Column* velocity = columns.velocity[axis];
-      if (velocity != nullptr && std::isfinite(velocity->values[row])) obstacle.velocity[axis] = velocity->values[row];
-    }
-    if (std::isfinite(obstacle.radius + obstacle.at[0] + obstacle.at[1] + obstacle.at[2]))
-      obstacles.push_back(obstacle);
-  }
-}
 
 bool IsRandom(const model::ObstacleRule& rule) {
   const auto random = [](const model::Draw& draw) { return draw.width > 0; };
@@ -81,18 +34,6 @@ absl::Status CheckSignals(const Recording& recording, const model::Plant& plant)
     }
   }
   return absl::OkStatus();
-}
-
-// A file may give it on every row of the trial, or on the last alone.
-std::string OutcomeOf(const Recording& recording, const recording::Trial& trial) {
-  const Column* outcomes = recording.Find("outcome");
-  for (size_t row = trial.end; outcomes != nullptr && row-- > trial.begin;) {
-    const double value = outcomes->values[row];
-    if (std::isnan(value)) continue;
-    if (outcomes->words.empty()) return fmt::to_string(value);
-    return absl::AsciiStrToLower(outcomes->words[static_cast<size_t>(value)]);
-  }
-  return "";
 }
 
 Matrix DecidedControls(const recording::PlantTrial& trial, double delay) {
@@ -131,10 +72,13 @@ absl::StatusOr<Demonstrations> FindDemonstrations(const Recording& recording, co
                                                   bool all) {
   const model::Scene& scene = world.scene();
   if (absl::Status status = CheckSignals(recording, scene.plant); !status.ok()) return status;
-  const auto columns = FindObstacleColumns(recording, scene.dimensions);
-  if (!columns.ok()) return columns.status();
+  const simulation::ObstacleColumns columns(recording, scene.dimensions);
+  if (!columns.missing().empty()) {
+    return BadInput({.file = recording.name, .key = columns.missing()},
+                    "this obstacle needs a column of numbers of that name");
+  }
   Demonstrations found;
-  const bool scenes_own = columns->empty() && !scene.obstacles.empty();
+  const bool scenes_own = columns.empty() && !scene.obstacles.empty();
   if (scenes_own && std::ranges::any_of(scene.obstacles, IsRandom)) {
     return BadInput({.file = recording.name},
                     fmt::format("the obstacles of '{}' are random, so it needs the columns obstacle.N.* to say where "
@@ -148,13 +92,13 @@ absl::StatusOr<Demonstrations> FindDemonstrations(const Recording& recording, co
   std::map<std::string, int> flaws;
   for (size_t number = 0; number < trials.size(); ++number) {
     recording::PlantTrial& trial = trials[number];
-    Demonstration episode{.outcome = OutcomeOf(recording, recording.trials[number]),
+    Demonstration episode{.outcome = absl::AsciiStrToLower(simulation::OutcomeOf(recording, recording.trials[number])),
                           .times = {trial.times.begin(), trial.times.end()},
                           .states = std::move(trial.states.values),
                           .controls = DecidedControls(trial, scene.delay)};
     simulation::Traffic traffic(scene, 0);
     for (int k = 0; k < episode.ticks(); ++k) {
-      AddObstacles(*columns, recording.trials[number].begin + k, episode.obstacles);
+      columns.AppendTo(episode.obstacles, recording.trials[number].begin + k);
       if (scenes_own) {
         std::ranges::copy(traffic.At(episode.times[k] - episode.times[0], RowOf(episode.states, k)),
                           std::back_inserter(episode.obstacles));

@@ -22,26 +22,16 @@ absl::StatusOr<RecordedEpisode> RecordedEpisode::Of(const recording::Recording& 
     episode.controls_.push_back(recording.Find(control.name));
     episode.asked_.push_back(recording.Find("asked." + control.name));
   }
-  for (int number = 0; number < kMaxObstacles; ++number) {
-    const auto find = [&](char const* name) { return recording.Find(fmt::format("obstacle.{}.{}", number, name)); };
-    if (find("radius") == nullptr) break;
-    Columns& columns = episode.obstacle_columns_.emplace_back(Columns{find("radius"), find("x"), find("y"), find("z")});
-    columns.resize(1 + scene.dimensions);
-  }
+  episode.obstacle_columns_ = ObstacleColumns(recording, scene.dimensions);
   episode.clearance_ = recording.Find("assist.clearance");
   episode.reason_ = recording.Find("assist.reason");
-  episode.outcome_ = recording.Find("outcome");
   return episode;
 }
 
 Tick RecordedEpisode::At(size_t row) {
   state_ = Numbers(states_, row);
   obstacles_.clear();
-  for (const Columns& columns : obstacle_columns_) {
-    const std::vector<double> values = Numbers(columns, row);
-    if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) continue;
-    std::copy(values.begin() + 1, values.end(), obstacles_.emplace_back(Obstacle{.radius = values[0]}).at.begin());
-  }
+  obstacle_columns_.AppendTo(obstacles_, row);
   return {.time = recording_->times[row], .state = state_, .obstacles = obstacles_};
 }
 

@@ -9,6 +9,7 @@
 #include "model/scene.h"
 #include "recording/recording.h"
 #include "simulation/arbiter.h"
+#include "simulation/episode_columns.h"
 
 namespace understudy::simulation {
 
@@ -19,7 +20,7 @@ class RecordedEpisode {
   static absl::StatusOr<RecordedEpisode> Of(const recording::Recording& recording, const model::Scene& scene);
 
   size_t rows() const { return recording_->times.size(); }
-  std::string outcome() const { return Word(outcome_, 0); }
+  std::string outcome() const { return OutcomeOf(*recording_, {0, rows()}); }
   double InterventionShare() const;  // Of the rows before the last.
 
   // The time, the state and the obstacles. Valid until the next call.
@@ -42,10 +43,9 @@ class RecordedEpisode {
   Columns states_;
   Columns controls_;
   Columns asked_;
-  std::vector<Columns> obstacle_columns_;  // Of each, its radius and its coordinates.
+  ObstacleColumns obstacle_columns_;
   const recording::Column* clearance_ = nullptr;
   const recording::Column* reason_ = nullptr;
-  const recording::Column* outcome_ = nullptr;
   std::vector<double> state_;
   std::vector<Obstacle> obstacles_;
 };

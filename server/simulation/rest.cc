@@ -5,10 +5,10 @@
 #include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "base/least_squares.h"
+#include "model/signals.h"
 #include "planning/guess.h"
 #include "simulation/geometry.h"
 #include "simulation/normal_stream.h"
@@ -28,7 +28,7 @@ constexpr double kRankTolerance = 1e-7;
 constexpr double kCellChange = 0.2;  // Of the linearisation, from one cell to the next.
 constexpr int kMostCellsOnAxis = 48;
 constexpr double kMostCells = 1500;
-constexpr double kTurn = 2 * std::numbers::pi;
+
 constexpr double kOpenRange = 100;  // Either way, along an axis that nothing bounds.
 
 // A point is the state followed by the control.
@@ -204,7 +204,7 @@ class Analyst {
     NormalStream normal;
     Vector point = home_ + 0.1 * scales_.cwiseProduct(Vector::NullaryExpr(n_ + m_, std::ref(normal)));
     const Vector before = ScaledRates(point);
-    point[state] += kTurn;
+    point[state] += model::kTurn;
     return (ScaledRates(point) - before).norm() < 1e-9;
   }
 
@@ -223,8 +223,8 @@ class Analyst {
 
   GridAxis Axis(int state) const {
     GridAxis axis{.state = state, .periodic = IsPeriodic(state)};
-    const double below = axis.periodic ? kTurn / 2 : Reach(state, -1);
-    const double span = axis.periodic ? kTurn : std::max(below + Reach(state, 1), 1e-9);
+    const double below = axis.periodic ? model::kTurn / 2 : Reach(state, -1);
+    const double span = axis.periodic ? model::kTurn : std::max(below + Reach(state, 1), 1e-9);
     double steepest = 0;
     for (const double sign : {-1.0, 1.0}) {
       Trim trim = TrimAt(home_);
@@ -314,7 +314,8 @@ size_t RestFamily::Locate(const double* state, int stride, std::span<double> tur
   for (size_t i = 0; i < axes.size(); ++i) {
     const GridAxis& axis = axes[i];
     const double offset = state[static_cast<ptrdiff_t>(axis.state) * stride] - axis.first;
-    turns[i] = axis.periodic && !(offset >= 0 && offset < kTurn) ? kTurn * std::floor(offset / kTurn) : 0;
+    turns[i] =
+        axis.periodic && !(offset >= 0 && offset < model::kTurn) ? model::kTurn * std::floor(offset / model::kTurn) : 0;
     const double place = (offset - turns[i]) / axis.width;
     cell = (cell * axis.cells) + (place > 0 ? static_cast<size_t>(std::min(place, axis.cells - 1.0)) : 0);
   }

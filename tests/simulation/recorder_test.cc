@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "simulation/recorded_episode.h"
 #include "simulation/sketch.h"
 #include "support/files.h"
 
@@ -40,6 +41,22 @@ TEST(Recorder, LeavesEmptyWhatARowLacks) {
   EXPECT_THAT(recording.Find("obstacle.1.vx")->values, ElementsAre(IsNan(), -1, IsNan()));
   EXPECT_THAT(recording.Find("outcome")->values, ElementsAre(0, 0, 1));
   EXPECT_THAT(recording.Find("outcome")->words, ElementsAre("crash", "success"));
+}
+
+TEST(RecordedEpisode, ReadsAnImportedFilesWholeObstaclesAndItsLastRowsOutcome) {
+  const recording::Recording recording{.trials = {{0, 2}},
+                                       .times = {0, 1},
+                                       .columns = {{"x", "", {2, 3}},
+                                                   {"obstacle.0.x", "", {4, 4}},
+                                                   {"obstacle.1.x", "", {recording::kMissing, 7}},
+                                                   {"obstacle.1.radius", "", {1, 1}},
+                                                   {"outcome", "", {recording::kMissing, 0}, {"crash"}}}};
+  RecordedEpisode episode = testing::Unwrap(RecordedEpisode::Of(recording, Slider()));
+  EXPECT_EQ(episode.outcome(), "crash");
+  EXPECT_TRUE(episode.At(0).obstacles.empty());
+  ASSERT_EQ(episode.At(1).obstacles.size(), 1);
+  EXPECT_EQ(episode.At(1).obstacles[0].at[0], 7);
+  EXPECT_EQ(ObstacleColumns(recording, 1).missing(), "obstacle.0.radius");
 }
 
 TEST(Sketch, KeepsTheEndsAndTheLeastClearanceOfALongEpisode) {
