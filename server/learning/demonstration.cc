@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "learning/commands.h"
+#include "learning/groups.h"
 #include "learning/smoothing.h"
 #include "model/limits.h"
 #include "model/signals.h"
@@ -156,10 +156,10 @@ bool AllPresent(const recording::Signals& signals) { return std::ranges::count(s
 }  // namespace
 
 std::vector<std::vector<size_t>> Demonstrations::ByLength() const {
-  std::map<int, std::vector<size_t>> by_steps;
-  for (size_t i = 0; i < trials.size(); ++i) by_steps[trials[i].steps()].push_back(i);
+  std::vector<int> steps;
+  for (const Demonstration& trial : trials) steps.push_back(trial.steps());
   std::vector<std::vector<size_t>> groups;
-  for (auto& [steps, group] : by_steps) groups.push_back(std::move(group));
+  for (auto& [length, group] : GroupsOf(steps)) groups.push_back(std::move(group));
   return groups;
 }
 

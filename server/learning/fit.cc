@@ -42,7 +42,7 @@ class Fitter {
     Fit rival = fit;
     Descend(Disturbance::kPush, fit);
     if (!std::isfinite(fit.deviance)) return fit.estimate;
-    // Noise on the commands also others the mean movement, so it can be compared only once the weights have followed.
+    // Noise on the commands also shifts the mean movement, so it can be compared only once the weights have followed.
     std::vector<Vector> others;
     if (fit.variability.push > 0) {
       Descend(Disturbance::kMotor, rival);

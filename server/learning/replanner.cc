@@ -1,7 +1,8 @@
 #include "learning/replanner.h"
 
-#include <map>
 #include <utility>
+
+#include "learning/groups.h"
 
 namespace understudy::learning {
 
@@ -25,17 +26,10 @@ Replanner::Replanner(model::Task task, std::shared_ptr<const symbolic::Program> 
       keep_going_(std::move(keep_going)) {}
 
 std::vector<Plan> Replanner::Solve(std::span<const Problem> problems, const planning::PlanOptions& options) {
-  std::map<Eigen::Index, std::vector<size_t>> by_steps;
-  for (size_t i = 0; i < problems.size(); ++i) by_steps[problems[i].guess.rows()].push_back(i);
-  if (by_steps.size() == 1) return SolveEqual(problems, options);
-  std::vector<Plan> plans(problems.size());
-  for (const auto& [steps, indices] : by_steps) {
-    std::vector<Problem> equal;
-    for (const size_t i : indices) equal.push_back(problems[i]);
-    std::vector<Plan> solved = SolveEqual(equal, options);
-    for (size_t i = 0; i < indices.size(); ++i) plans[indices[i]] = std::move(solved[i]);
-  }
-  return plans;
+  std::vector<int> steps;
+  for (const Problem& problem : problems) steps.push_back(static_cast<int>(problem.guess.rows()));
+  return *SolveInGroups(problems, steps,
+                        [&](int, std::span<const Problem> equal) { return SolveEqual(equal, options); });
 }
 
 std::vector<Plan> Replanner::SolveEqual(std::span<const Problem> problems, const planning::PlanOptions& options) {

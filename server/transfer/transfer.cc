@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "base/stopwatch.h"
 #include "base/within.h"
+#include "learning/groups.h"
 #include "model/carry.h"
 #include "model/limits.h"
 #include "model/overrides.h"
@@ -71,22 +71,19 @@ absl::StatusOr<std::vector<Trial>> TrialsFor(const model::Task& expert, const le
   return trials;
 }
 
-// Calls `solve` for each group of trials with equal steps, and returns the plans in the trials' order.
-absl::StatusOr<std::vector<Plan>> InGroups(
-    model::Task task, std::span<const Trial> trials,
-    const std::function<absl::StatusOr<std::vector<Plan>>(const model::Task&, std::span<const Problem>)>& solve) {
-  std::map<int, std::vector<size_t>> groups;
-  for (size_t i = 0; i < trials.size(); ++i) groups[trials[i].steps].push_back(i);
-  std::vector<Plan> plans(trials.size());
-  for (const auto& [steps, members] : groups) {
-    task.steps = steps;
-    std::vector<Problem> problems;
-    for (const size_t member : members) problems.push_back(trials[member].problem);
-    absl::StatusOr<std::vector<Plan>> solved = solve(task, problems);
-    if (!solved.ok()) return solved;
-    for (size_t i = 0; i < members.size(); ++i) plans[members[i]] = std::move((*solved)[i]);
+// Calls `solve` with the task at each number of steps that trials have, and returns the plans in the trials' order.
+learning::Plans InGroups(model::Task task, std::span<const Trial> trials,
+                         absl::FunctionRef<learning::Plans(const model::Task&, std::span<const Problem>)> solve) {
+  std::vector<Problem> problems;
+  std::vector<int> steps;
+  for (const Trial& trial : trials) {
+    problems.push_back(trial.problem);
+    steps.push_back(trial.steps);
   }
-  return plans;
+  return learning::SolveInGroups(problems, steps, [&](int length, std::span<const Problem> equal) {
+    task.steps = length;
+    return solve(task, equal);
+  });
 }
 
 absl::StatusOr<planning::PlannedTask> PlanAll(const model::Task& learner, std::span<const Trial> trials,
