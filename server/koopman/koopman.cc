@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "koopman/plant_file.h"
+#include "model/signals.h"
 #include "model/yaml_file.h"
 #include "symbolic/parser.h"
 
@@ -39,8 +39,7 @@ Stretch StretchOf(const recording::PlantTrial& trial, const Basis& basis) {
   stretch.points << trial.states.values, trial.controls.values;
   for (int i = 0; i < trial.states.values.cols(); ++i) {
     for (Eigen::Index row = 1; row < trial.times.size() && basis.is_angle(i); ++row) {
-      const double before = stretch.points(row - 1, i);
-      stretch.points(row, i) = before + std::remainder(stretch.points(row, i) - before, 2 * std::numbers::pi);
+      stretch.points(row, i) = model::Unwrapped(stretch.points(row, i), stretch.points(row - 1, i));
     }
   }
   return stretch;
@@ -116,9 +115,10 @@ absl::StatusOr<Model> Learn(const Source& outline, const model::Plant& plant,
   }
 
   const int states = static_cast<int>(plant.states.size());
-  if (observer) observer({.done = 0, .total = 2, .stage = "fitting"});
+  const absl::Status cancelled = absl::CancelledError("cancelled");
+  if (observer && !observer({.done = 0, .total = 2, .stage = "fitting"})) return cancelled;
   const Generator generator = FitBest(*basis, data, states, options.horizon);
-  if (observer) observer({.done = 1, .total = 2, .stage = "testing"});
+  if (observer && !observer({.done = 1, .total = 2, .stage = "testing"})) return cancelled;
   model.forecast = Predict(*basis, model.held_out ? FitBest(*basis, fitted, states, options.horizon) : generator, held,
                            options.horizon);
   model.noise = generator.noise.rowwise().norm();

@@ -11,6 +11,7 @@
 #include "model/uses.h"
 #include "model/yaml_text.h"
 #include "recording/names.h"
+#include "recording/signal.h"
 #include "recording/units.h"
 
 namespace understudy::koopman {
@@ -80,9 +81,7 @@ absl::StatusOr<Source> Outline(const recording::Recording& recording, std::span<
       }
       text += fmt::format("  - {{name: {}", YamlScalar(name));
       if (const std::string unit = UnitFor(*column); !unit.empty()) text += ", unit: " + YamlScalar(unit);
-      double least = NAN;
-      double most = NAN;
-      for (const double value : column->values) least = std::fmin(least, value), most = std::fmax(most, value);
+      const auto [least, most] = recording::Range(column->values);
       if (with_limits && names.data() == controls.data() && least <= most)
         text += fmt::format(", min: {}, max: {}", least, most);
       text += "}\n";
