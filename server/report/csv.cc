@@ -98,7 +98,7 @@ RecordingCsv::RecordingCsv(const Layout& layout) : RecordingCsv(ColumnsOf(layout
 
 void RecordingCsv::SetTimes(const Layout& layout) {
   times_.clear();
-  for (int step = 0; step <= layout.steps; ++step) times_.push_back(',' + CellText(layout.Time(step)));
+  for (const double time : layout.Times()) times_.push_back(',' + CellText(time));
 }
 
 void RecordingCsv::Add(const Trajectory& trajectory) {

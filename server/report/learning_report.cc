@@ -91,8 +91,7 @@ int FindSignal(const std::vector<Signal>& signals, const std::string& name) {
 }
 
 Series AgainstTime(const Matrix& values, size_t column, double duration, Eigen::Index steps, Series series) {
-  const Layout layout{.duration = duration, .steps = static_cast<int>(steps)};
-  for (int step = 0; step <= steps; ++step) series.x.push_back(layout.Time(step));
+  series.x = Layout{.duration = duration, .steps = static_cast<int>(steps)}.Times();
   series.y = AtEachTime(values, column, series.x.size());
   return Thinned(std::move(series));
 }
@@ -114,10 +113,10 @@ Panel WeightsByIteration(const Learning& learning) {
 Report ReportLearning(const Learning& learning, bool with_figures) {
   Report report{{.failures = learning.failures, .warnings = learning.warnings},
                 {WeightsTable(learning), ChannelsTable(learning)}};
-  report.verdict.summary.push_back(fmt::format(
-      "{} took {} iteration{} and {} for {} demonstration{}{}.", learning.by_mwal ? "MWAL" : "The fit",
-      learning.iterations, learning.iterations == 1 ? "" : "s", Duration(learning.seconds), learning.demonstrations,
-      learning.demonstrations == 1 ? "" : "s", learning.controls_recorded ? "" : " without recorded commands"));
+  report.verdict.summary.push_back(fmt::format("{} took {} and {} for {}{}.", learning.by_mwal ? "MWAL" : "The fit",
+                                               Counted(learning.iterations, "iteration"), Duration(learning.seconds),
+                                               Counted(learning.demonstrations, "demonstration"),
+                                               learning.controls_recorded ? "" : " without recorded commands"));
   if (with_figures) report.figures.push_back(LearningFigure(learning));
   return report;
 }

@@ -20,8 +20,7 @@ std::vector<double> AtEachTime(const Matrix& values, size_t column, size_t times
 }
 
 Overlay::Overlay(const Layout& layout, const std::vector<Signal>& signals, Series::Mark mark, std::string noun)
-    : signals_(signals.size()), mark_(mark), noun_(std::move(noun)) {
-  for (int step = 0; step <= layout.steps; ++step) times_.push_back(layout.Time(step));
+    : times_(layout.Times()), signals_(signals.size()), mark_(mark), noun_(std::move(noun)) {
   for (size_t i = 0; i < std::min(signals_, kMostPanels); ++i) panels_.push_back(TimePanel(signals[i]));
 }
 

@@ -93,8 +93,8 @@ Verdict PlanReport::MakeVerdict(double solve_seconds) const {
     if (!plan.converged()) reasons.push_back(fmt::format("Start {} did not converge: {}", start, plan.message));
   }
   AddFailures(reasons, verdict);
-  verdict.summary.push_back(fmt::format("{} of {} start{} converged, in {} of solving.", plans_.size() - reasons.size(),
-                                        plans_.size(), plans_.size() == 1 ? "" : "s", Duration(solve_seconds)));
+  verdict.summary.push_back(fmt::format("{} of {} converged, in {} of solving.", plans_.size() - reasons.size(),
+                                        Counted(plans_.size(), "start"), Duration(solve_seconds)));
   if (closed_loop_.count > 0) {
     verdict.warnings.push_back(
         fmt::format("The time step is too coarse to trust this plan. Simulated in finer steps under its feedback law, "

@@ -45,7 +45,7 @@ std::vector<std::string> DescribeRecording(const recording::Summary& summary) {
   const std::string longest = fmt::format("{:.6g}", summary.longest);
   std::vector<std::string> sentences = {
       fmt::format("Read {}.", Listed(files)),
-      fmt::format("{} trial{} of {} s at {:.6g} Hz, {} rows in all.", summary.trials, summary.trials == 1 ? "" : "s",
+      fmt::format("{} of {} s at {:.6g} Hz, {} rows in all.", Counted(summary.trials, "trial"),
                   shortest == longest ? longest : shortest + " to " + longest, summary.rate, summary.rows)};
   if (!summary.ignored.empty()) sentences.push_back(fmt::format("Ignored: {}.", Listed(summary.ignored)));
   if (!summary.absent.empty()) sentences.push_back(fmt::format("Not recorded: {}.", Listed(summary.absent)));

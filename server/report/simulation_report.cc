@@ -27,8 +27,7 @@ void SimulationReport::Add(const simulation::RolloutSummary& summary) {
 }
 
 void SimulationReport::Draw(const simulation::RolloutSummary& summary, int start) {
-  Series blank{.colour = start};
-  for (int step = 0; step <= layout_.steps; ++step) blank.x.push_back(layout_.Time(step));
+  const Series blank{.colour = start, .x = layout_.Times()};
   const size_t times = blank.x.size();
   const size_t states = layout_.states.size();
   const Matrix low = summary.state_mean - 2 * summary.state_deviation;

@@ -20,6 +20,11 @@ struct Layout {
   std::vector<Signal> states, controls, outputs;
 
   double Time(int step) const { return step == steps ? duration : duration * step / steps; }
+  std::vector<double> Times() const {
+    std::vector<double> times;
+    for (int step = 0; step <= steps; ++step) times.push_back(Time(step));
+    return times;
+  }
 };
 
 // One row a time and one column a signal. The controls lack the last row.

@@ -9,9 +9,8 @@ namespace understudy::study {
 namespace {
 
 std::string Participants(const Results& results, const Setting& setting) {
-  const size_t count = results.participants().size();
-  return fmt::format("{} {}participant{}", count, setting.simulated_pilots.empty() ? "" : "simulated ",
-                     count == 1 ? "" : "s");
+  return report::Counted(results.participants().size(),
+                         setting.simulated_pilots.empty() ? "participant" : "simulated participant");
 }
 
 void Warn(const Results& results, const Setting& setting, std::vector<std::string>& warnings) {
@@ -115,10 +114,9 @@ report::Verdict Judge(const Results& results, const Setting& setting) {
     const std::string& first = conditions[each.first];
     const std::string& second = conditions[each.second];
     verdict.values[fmt::format("p.{}.{}", first, second)] = each.adjusted_p;
-    verdict.summary.push_back(
-        fmt::format("From {} to {} it changed by {:+.3g} points, over {} pair{}: p = {:.2g} after Holm's correction.",
-                    first, second, 100 * each.difference.mean, each.difference.count,
-                    each.difference.count == 1 ? "" : "s", each.adjusted_p));
+    verdict.summary.push_back(fmt::format(
+        "From {} to {} it changed by {:+.3g} points, over {}: p = {:.2g} after Holm's correction.", first, second,
+        100 * each.difference.mean, report::Counted(each.difference.count, "pair"), each.adjusted_p));
   }
   Warn(results, setting, verdict.warnings);
   return verdict;
