@@ -91,14 +91,9 @@ bool ShowCaller(Session& session) {
 }
 
 bool Join(Session& session, const AccessOptions& options) {
-  v1::Invitation invitation;
-  try {
-    invitation = client::ReadInvitation(options.name);
-    if (!options.address.empty()) invitation.set_address(ValidUtf8(options.address));
-    session.Use(invitation);
-  } catch (const client::Error& error) {
-    throw ToFailure(error.details());
-  }
+  v1::Invitation invitation = client::ReadInvitation(options.name);
+  if (!options.address.empty()) invitation.set_address(ValidUtf8(options.address));
+  session.Use(invitation);
   session.Call(&v1::Access::Stub::GetCaller, google::protobuf::Empty());  // One that does not work replaces nothing.
   OutputFile file = PrivateFile(client::InvitationFile());
   file.Write(InvitationText(invitation));
@@ -107,13 +102,8 @@ bool Join(Session& session, const AccessOptions& options) {
 }
 
 bool ListTokens(Session& session) {
-  std::vector<v1::Token> tokens;
-  v1::ListTokensRequest request;
-  do {
-    const v1::ListTokensResponse page = session.Call(&v1::Access::Stub::ListTokens, request);
-    tokens.insert(tokens.end(), page.tokens().begin(), page.tokens().end());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
+  const auto tokens = session.ListAll(&v1::Access::Stub::ListTokens, v1::ListTokensRequest(),
+                                      [](const auto& page) -> auto& { return page.tokens(); });
   if (session.json()) {
     JsonObject().Add("tokens", tokens).Print();
     return true;
@@ -140,14 +130,9 @@ bool RevokeToken(Session& session, const std::string& name) {
 
 bool ShowAuditLog(Session& session, int limit) {
   if (limit < 1) throw UsageFailure("--limit must be at least 1");
-  std::vector<v1::AuditEntry> entries;
   v1::ListAuditLogRequest request;
-  do {
-    request.set_page_size(limit - static_cast<int>(entries.size()));
-    const v1::ListAuditLogResponse page = session.Call(&v1::Access::Stub::ListAuditLog, request);
-    entries.insert(entries.end(), page.entries().begin(), page.entries().end());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty() && std::ssize(entries) < limit);
+  const auto entries = session.ListFirst(limit, &v1::Access::Stub::ListAuditLog, request,
+                                         [](const auto& page) -> auto& { return page.entries(); });
   if (session.json()) {
     JsonObject().Add("entries", entries).Print();
     return true;

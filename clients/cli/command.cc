@@ -32,6 +32,23 @@ void Read(const std::string& name, const std::string& text, std::vector<std::str
   Read(name, text, values.emplace_back());
 }
 
+// "a,max(b, c)" has two items. Empty ones are left out.
+std::vector<std::string> Items(const std::string& list) {
+  std::vector<std::string> items(1);
+  int depth = 0;
+  for (const char next : list) {
+    if (next == '(') ++depth;
+    if (next == ')') --depth;
+    if (next == ',' && depth <= 0) {
+      items.emplace_back();
+    } else {
+      items.back() += next;
+    }
+  }
+  if (items.size() > 1) std::erase(items, "");
+  return items;
+}
+
 }  // namespace
 
 Command Command::Program(const std::string& description) {
@@ -52,16 +69,18 @@ Command Command::Add(const std::string& name, const std::string& description) {
 
 template <class T>
 void Command::Option(const std::string& name, const std::string& placeholder, T& value, const std::string& help) {
-  const auto read = [name, &value](const CLI::results_t& texts) {
-    for (const std::string& text : texts) Read(name, text, value);
+  constexpr bool kMany = std::is_same_v<T, std::vector<std::string>>;
+  const bool positional = !name.starts_with('-');
+  const auto read = [name, is_list = kMany && !positional, &value](const CLI::results_t& texts) {
+    for (const std::string& text : texts) {
+      for (const std::string& item : is_list ? Items(text) : std::vector{text}) Read(name, item, value);
+    }
     return true;
   };
-  CLI::Option* option = app_->add_option(name, CLI::callback_t(read), help)->type_name(placeholder);
-  option->required(option->get_positional());
-  if constexpr (std::is_same_v<T, std::vector<std::string>>) {
-    option->take_all();
-    option->get_positional() ? option->expected(-1) : option->delimiter(',');
-  }
+  CLI::Option* option = app_->add_option(name, CLI::callback_t(read), help)->type_name(placeholder)->group(heading_);
+  option->required(positional);
+  if (kMany) option->take_all();
+  if (kMany && positional) option->expected(-1);
 }
 
 #define UNDERSTUDY_OPTION(T)                                                                            \
@@ -76,7 +95,20 @@ UNDERSTUDY_OPTION(std::optional<int>);
 UNDERSTUDY_OPTION(std::optional<double>);
 UNDERSTUDY_OPTION(std::vector<std::string>);
 
-void Command::Flag(const std::string& name, bool& value, const std::string& help) { app_->add_flag(name, value, help); }
+void Command::Flag(const std::string& name, bool& value, const std::string& help) {
+  app_->add_flag(name, value, help)->group(heading_);
+}
+
+void Command::Refuse(const std::string& name, const std::string& why) {
+  const auto refuse = [name, why](const CLI::results_t&) -> bool { throw CLI::ValidationError(name, why); };
+  app_->add_option(name, CLI::callback_t(refuse))->group("");
+}
+
+Command Command::Under(std::string heading) const {
+  Command command = *this;
+  command.heading_ = std::move(heading);
+  return command;
+}
 
 void Command::Does(Action action) {
   app_->callback([tree = tree_.get(), action = std::move(action)] { tree->chosen = action; });

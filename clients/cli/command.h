@@ -18,7 +18,7 @@ class Session;
 
 class Command {
  public:
-  // Returns whether the work succeeded, or throws a Failure.
+  // Returns whether the work succeeded, or throws a Failure or a client::Error.
   using Action = std::function<bool(Session&)>;
 
   static Command Program(const std::string& description);
@@ -34,7 +34,7 @@ class Command {
 
   // `name` is "--tolerance", or "TASK" for an argument, which is required. `placeholder` stands for an option's value
   // in the help. T may be a string, int, int64_t, uint64_t or double, an optional int or double, or a vector of
-  // strings.
+  // strings. An option for a vector is split at each comma outside parentheses.
   template <class T>
   void Option(const std::string& name, const std::string& placeholder, T& value, const std::string& help);
   template <class T>
@@ -42,6 +42,10 @@ class Command {
     Option(name, "", value, help);
   }
   void Flag(const std::string& name, bool& value, const std::string& help);
+  // An option that other commands have. The help leaves it out, and giving it fails with `why`.
+  void Refuse(const std::string& name, const std::string& why);
+  // The same command, whose help lists the options that are added through the result under this heading.
+  Command Under(std::string heading) const;
   void Does(Action action);
 
   // Of the program. The chosen command's action; empty if help or the version was asked for, and has been printed.
@@ -58,9 +62,10 @@ class Command {
 
   std::shared_ptr<Tree> tree_;
   CLI::App* app_;
+  std::string heading_ = "Options";
 };
 
-// Each is in a file of its own, and main() lists them.
+// Each adds its commands to the program, or to one of its commands.
 void AddPlanCommand(Command& program);
 void AddSimulateCommand(Command& program);
 void AddIdentifyCommand(Command& program);
@@ -76,6 +81,7 @@ void AddPlantsCommands(Command& program);
 void AddScenesCommands(Command& program);
 void AddRecordingsCommands(Command& program);
 void AddStudiesCommands(Command& program);
+void AddDryRunCommand(Command& studies);
 void AddJobsCommands(Command& program);
 void AddPingCommand(Command& program);
 void AddConsoleCommand(Command& program);

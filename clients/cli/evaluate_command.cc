@@ -23,9 +23,8 @@ void AddEvaluateCommand(Command& program) {
   command.Option("--plan", "JOB", options.plan, "Use the plans, plant and weights of this plan or transfer job");
   command.Option("--demonstration", "RECORDING,...", options.demonstrations, "Draw these too, as they are");
   options.recordings.AddTo(command);
-  options.job.AddTo(command);
+  options.job.AddTo(command, "--table saves the scores");
   command.Does([&](Session& session) {
-    if (!options.job.output.recording.empty()) throw UsageFailure("evaluate has no --out; --table saves the scores");
     if (options.plan != 0 && !options.task.plant.empty())
       throw UsageFailure("--plan brings its own plant; leave out --plant");
     v1::JobRequest request;

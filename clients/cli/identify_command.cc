@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/files.h"
 #include "cli/job_runner.h"
+#include "cli/lists.h"
 #include "cli/plan_options.h"
 #include "cli/recording_options.h"
 #include "cli/terminal.h"
@@ -51,9 +52,7 @@ void ReadBounds(const std::string& text, v1::IdentifyRequest& request) {
 
 v1::IdentifyRequest ReadIdentifyRequest(const IdentifyOptions& options) {
   if (options.fit.empty()) throw UsageFailure("say which parameters to fit, with --fit NAME,NAME");
-  if (!options.job.output.recording.empty()) {
-    throw UsageFailure("identify has no trajectories for --out; --save keeps the plant, and --table its parameters");
-  }
+
   v1::IdentifyRequest request;
   *request.mutable_plant() = ChoosePlant(options.plant);
   ReadNamesWithValues(options.fit, *request.mutable_fit(), *request.mutable_values());
@@ -82,7 +81,7 @@ void AddIdentifyCommand(Command& program) {
   command.Option("--hold-out", "SHARE", options.hold_out, "How much of the data tests the predictions (a third)");
   command.Flag("--save", options.save, "Store the fitted plant on the server, as a new revision of its name");
   options.recordings.AddTo(command);
-  options.job.AddTo(command);
+  options.job.AddTo(command, "--save keeps the plant, and --table its parameters");
   command.Does([&](Session& session) {
     v1::JobRequest request;
     *request.mutable_identify() = ReadIdentifyRequest(options);

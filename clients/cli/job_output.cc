@@ -9,7 +9,12 @@
 namespace understudy::cli {
 namespace {
 
-constexpr int kMostRowsShown = 40;
+// Of rows that are merely numbered, such as starts and episodes, a sample is enough: the summary covers them all.
+int RowsToShow(const v1::Table& table) {
+  constexpr int kNumbered = 10;
+  constexpr int kNamed = 40;
+  return !table.rows().empty() && table.rows(0).cells(0).has_number() ? kNumbered : kNamed;
+}
 
 std::string Heading(const v1::Job& job) {
   std::string heading = fmt::format("Job {}: {} {}", job.id(), job.kind(), job.title());
@@ -21,12 +26,17 @@ std::string Heading(const v1::Job& job) {
 
 }  // namespace
 
-void OutputOptions::AddTo(Command& command) {
-  command.Option("--out", "CSV", recording, "Save the trajectories as a recording");
-  command.Option("--table", "CSV", table, "Save the first table");
-  command.Option("--plot", "SVG", plot, "Save the main figure");
-  command.Option("--figure", "NAME,...", figures, "Plot these instead, such as outputs, convergence, costs or all");
-  command.Flag("--all", all_rows, fmt::format("Show every row of a table, not just the first {}", kMostRowsShown));
+void OutputOptions::AddTo(Command& command, const std::string& instead_of_out) {
+  Command output = command.Under("Output");
+  if (instead_of_out.empty()) {
+    output.Option("--out", "CSV", recording, "Save the trajectories as a recording");
+  } else {
+    output.Refuse("--out", "this job has no trajectories; " + instead_of_out);
+  }
+  output.Option("--table", "CSV", table, "Save the first table");
+  output.Option("--plot", "SVG", plot, "Save the main figure");
+  output.Option("--figure", "NAME,...", figures, "Plot these instead, such as outputs, convergence, costs or all");
+  output.Flag("--all", all_rows, "Show every row of a long table");
 }
 
 JobOutput::JobOutput(const OutputOptions& options) : options_(options) {
@@ -96,7 +106,7 @@ void JobOutput::Fetch(Session& session, v1::GetReportRequest request) {
 void JobOutput::PrintText(const std::string& heading) const {
   Print(heading + "\n");
   for (const v1::Table& table : tables_) {
-    PrintTable(table, options_.all_rows ? table.rows_size() : kMostRowsShown);
+    PrintTable(table, options_.all_rows ? table.rows_size() : RowsToShow(table));
     Print("");
   }
   for (const std::string& sentence : verdict_.summary()) Print(sentence);

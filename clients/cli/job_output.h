@@ -14,7 +14,8 @@
 namespace understudy::cli {
 
 struct OutputOptions {
-  void AddTo(Command& command);
+  // For a job that has no trajectories, `instead_of_out` answers whoever gives --out.
+  void AddTo(Command& command, const std::string& instead_of_out = "");
 
   std::string recording;
   std::string table;

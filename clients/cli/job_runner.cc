@@ -106,12 +106,13 @@ bool Detach(Session& session, const v1::JobRequest& request, const OutputOptions
 
 }  // namespace
 
-void JobOptions::AddTo(Command& command) {
-  output.AddTo(command);
-  command.Flag("--detach", detach, "Print the job's number and leave it running");
-  command.Option("--priority", "N", priority, "From -100 to 100; higher runs first");
-  command.Option("--request-id", "ID", request_id,
-                 "Repeating a command with the same ID gives the same job, not a twin");
+void JobOptions::AddTo(Command& command, const std::string& instead_of_out) {
+  output.AddTo(command, instead_of_out);
+  Command queueing = command.Under("The job");
+  queueing.Flag("--detach", detach, "Print the job's number and leave it running");
+  queueing.Option("--priority", "N", priority, "From -100 to 100; higher runs first");
+  queueing.Option("--request-id", "ID", request_id,
+                  "Repeating a command with the same ID gives the same job, not a twin");
 }
 
 bool RunJob(Session& session, v1::JobRequest request, const JobOptions& options) {

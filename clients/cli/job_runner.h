@@ -12,7 +12,7 @@
 namespace understudy::cli {
 
 struct JobOptions {
-  void AddTo(Command& command);
+  void AddTo(Command& command, const std::string& instead_of_out = "");  // See OutputOptions.
 
   OutputOptions output;
   bool detach = false;

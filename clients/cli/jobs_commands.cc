@@ -36,6 +36,7 @@ std::string RunTime(const v1::Job& job) {
 }
 
 std::string PlantOf(const v1::Job& job) {
+  if (job.plant().empty()) return "";
   return job.plant_revision() == 0 ? job.plant() + " (file)" : fmt::format("{}@{}", job.plant(), job.plant_revision());
 }
 
@@ -48,13 +49,8 @@ bool ListJobs(Session& session, const ListOptions& options) {
   const int limit = options.all ? std::numeric_limits<int>::max() : options.limit;
   v1::ListJobsRequest request;
   request.set_state(state);
-  std::vector<v1::Job> jobs;
-  do {
-    request.set_page_size(limit - static_cast<int>(jobs.size()));
-    const v1::ListJobsResponse page = session.Call(&v1::Jobs::Stub::ListJobs, request);
-    jobs.insert(jobs.end(), page.jobs().begin(), page.jobs().end());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty() && jobs.size() < limit);
+  const auto jobs = session.ListFirst(limit, &v1::Jobs::Stub::ListJobs, request,
+                                      [](const auto& page) -> auto& { return page.jobs(); });
 
   const bool more = !request.page_token().empty();
   if (session.json()) {

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/files.h"
 #include "cli/job_runner.h"
+#include "cli/lists.h"
 #include "cli/recording_options.h"
 #include "cli/terminal.h"
 
@@ -17,21 +18,14 @@ struct KoopmanOptions {
 
 v1::KoopmanRequest ReadKoopmanRequest(const KoopmanOptions& options) {
   if (options.name.empty()) throw UsageFailure("name the new plant, with --name NAME");
-  if (!options.job.output.recording.empty()) throw UsageFailure("koopman has no trajectories for --out");
+
   v1::KoopmanRequest request;
   request.set_name(ValidUtf8(options.name));
   if (!options.plant.empty()) *request.mutable_plant() = ChoosePlant(options.plant);
-  for (const std::string& name : options.states) request.add_states(ValidUtf8(name));
-  for (const std::string& name : options.controls) request.add_controls(ValidUtf8(name));
-  for (const std::string& name : options.angles) request.add_angles(ValidUtf8(name));
-  // Lists are split at commas, which also part a function's arguments.
-  std::string open;
-  for (const std::string& part : options.basis) {
-    open += (open.empty() ? "" : ",") + part;
-    if (std::ranges::count(open, '(') <= std::ranges::count(open, ')') || &part == &options.basis.back()) {
-      request.add_basis(ValidUtf8(std::exchange(open, "")));
-    }
-  }
+  ReadNames(options.states, *request.mutable_states());
+  ReadNames(options.controls, *request.mutable_controls());
+  ReadNames(options.angles, *request.mutable_angles());
+  ReadNames(options.basis, *request.mutable_basis());
   if (options.hold_out) request.set_hold_out(*options.hold_out);
   if (options.horizon) request.set_horizon(*options.horizon);
   return request;
@@ -51,7 +45,7 @@ void AddKoopmanCommand(Command& program) {
   command.Option("--hold-out", "SHARE", options.hold_out, "How much of the data tests the predictions (a third)");
   command.Option("--horizon", "SECONDS", options.horizon, "How far each test predicts (1)");
   options.recordings.AddTo(command);
-  options.job.AddTo(command);
+  options.job.AddTo(command, "the model is stored as a plant");
   command.Does([&](Session& session) {
     v1::JobRequest request;
     *request.mutable_koopman() = ReadKoopmanRequest(options);

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/files.h"
 #include "cli/job_runner.h"
+#include "cli/lists.h"
 #include "cli/plan_options.h"
 #include "cli/recording_options.h"
 #include "cli/terminal.h"
@@ -55,23 +56,6 @@ struct TransferOptions {
   bool executable = false;
 };
 
-// Lists are split at commas, so a piece with no '=' is the rest of an expression such as max(a, b).
-void ReadTerms(const std::vector<std::string>& pieces, google::protobuf::Map<std::string, std::string>& terms) {
-  std::string name;
-  for (const std::string& piece : pieces) {
-    const size_t equals = piece.rfind('=');
-    if (equals == std::string::npos) {
-      if (terms.empty()) throw UsageFailure(fmt::format("--term: '{}' is not of the form NAME=EXPR", piece));
-      terms[name] += "," + ValidUtf8(piece);
-      continue;
-    }
-    name = ValidUtf8(std::string(absl::StripAsciiWhitespace(piece.substr(0, equals))));
-    if (!terms.insert({name, ValidUtf8(piece.substr(equals + 1))}).second) {
-      throw UsageFailure(fmt::format("--term: '{}' is given twice", name));
-    }
-  }
-}
-
 }  // namespace
 
 void AddLearnCommand(Command& program) {
@@ -100,7 +84,7 @@ void AddTransferCommand(Command& program) {
     v1::JobRequest request;
     v1::TransferRequest& transfer = *request.mutable_transfer();
     *transfer.mutable_to() = ChoosePlant(options.to);
-    ReadTerms(options.terms, *transfer.mutable_terms());
+    ReadPairs("--term NAME=EXPR", options.terms, *transfer.mutable_terms());
     ReadAssignments(options.parameters, *transfer.mutable_parameters());
     if (options.time_scale) transfer.set_time_scale(*options.time_scale);
     transfer.set_executable(options.executable);

@@ -39,6 +39,8 @@ int Run(int count, char** arguments, Session& session) {
     return !action || action(session) ? EXIT_SUCCESS : EXIT_FAILURE;
   } catch (const Failure& failure) {
     return Report(failure, session.json());
+  } catch (const client::Error& error) {
+    return Report(ToFailure(error.details()), session.json());
   }
 }
 

@@ -16,12 +16,7 @@ bool RunPing(Session& session, const client::PingOptions& options) {
   if (options.count < 1 || options.count > kMostPings) {
     throw UsageFailure(fmt::format("--count must be from 1 to {}", kMostPings));
   }
-  std::vector<double> seconds;
-  try {
-    seconds = client::Ping(session.Connection(), options);
-  } catch (const client::Error& error) {
-    throw ToFailure(error.details());
-  }
+  std::vector<double> seconds = client::Ping(session.Connection(), options);
   std::ranges::sort(seconds);
   const double median = seconds[seconds.size() / 2];
   const double p99 = seconds[seconds.size() * 99 / 100];

@@ -5,20 +5,10 @@
 
 #include "cli/failure.h"
 #include "cli/files.h"
+#include "cli/lists.h"
 #include "cli/terminal.h"
 
 namespace understudy::cli {
-
-void ReadAssignments(const std::vector<std::string>& texts, google::protobuf::Map<std::string, double>& values) {
-  for (const std::string& text : texts) {
-    const size_t equals = text.rfind('=');
-    double value = 0;
-    if (equals == std::string::npos || !absl::SimpleAtod(text.substr(equals + 1), &value)) {
-      throw UsageFailure(fmt::format("'{}' is not of the form NAME=NUMBER, with a point for decimals", text));
-    }
-    values[ValidUtf8(text.substr(0, equals))] = value;
-  }
-}
 
 void TaskOptions::AddTo(Command& command, bool with_weights) {
   command.Argument("TASK", file, "A task file");

@@ -13,9 +13,6 @@ namespace understudy::cli {
 
 inline constexpr const char* kExecutableHelp = "Plan a verified stop too, so that the plans may run on a robot";
 
-// Reads options of the form NAME=NUMBER.
-void ReadAssignments(const std::vector<std::string>& texts, google::protobuf::Map<std::string, double>& values);
-
 struct TaskOptions {
   void AddTo(Command& command, bool with_weights = true);
   v1::Task Read() const;

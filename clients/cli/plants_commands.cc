@@ -33,8 +33,8 @@ bool AddPlant(Session& session, const std::string& file, const UrdfOptions& urdf
 }
 
 bool ListPlants(Session& session, const std::string& name) {
-  const auto plants = ListAll<v1::Plant>(session, &v1::Plants::Stub::ListPlants, name,
-                                         [](const auto& page) -> auto& { return page.plants(); });
+  const auto plants = ListRevisions(session, &v1::Plants::Stub::ListPlants, name,
+                                    [](const auto& page) -> auto& { return page.plants(); });
   if (session.json()) {
     JsonObject().Add("plants", plants).Print();
     return true;

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "cli/files.h"
-#include "cli/plan_options.h"
+#include "cli/lists.h"
 #include "cli/terminal.h"
 #include "understudy/v1/recordings.grpc.pb.h"
 
@@ -28,23 +28,6 @@ std::string Upload(Session& session, const std::string& path) {
     return file.Read(kUploadPieceBytes, *piece.mutable_content());
   };
   return session.Send(&v1::Recordings::Stub::UploadFile, next).id();
-}
-
-void ReadPairs(std::string_view option, const std::vector<std::string>& texts,
-               google::protobuf::Map<std::string, std::string>& pairs) {
-  for (const std::string& text : texts) {
-    const size_t equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
-      throw UsageFailure(fmt::format("'{}' is not of the form {}", text, option));
-    }
-    if (!pairs.insert({ValidUtf8(text.substr(0, equals)), ValidUtf8(text.substr(equals + 1))}).second) {
-      throw UsageFailure(fmt::format("'{}' is given twice in {}", text.substr(0, equals), option));
-    }
-  }
-}
-
-void ReadNames(const std::vector<std::string>& texts, google::protobuf::RepeatedPtrField<std::string>& names) {
-  for (const std::string& text : texts) names.Add(ValidUtf8(text));
 }
 
 void ReadTrials(const std::vector<std::string>& texts, v1::ImportOptions& options) {
@@ -79,34 +62,35 @@ v1::ImportOptions::Window ReadWindow(const std::string& text) {
 void RecordingOptions::AddTo(Command& command, const std::string& rate_option) {
   command.Argument("RECORDING", inputs_,
                    "Files or names on the server: more trials if their columns are the same, else joined by time");
-  command.Option("--map", "NAME=COLUMN,...", map_, "Take these names from these columns");
-  command.Option("--unit", "COLUMN=UNIT,...", unit_, "The units that columns are in; FROM:TO also converts");
-  command.Option("--scale", "COLUMN=X,...", scale_, "Multiply columns, after converting their units");
-  command.Option("--offset", "COLUMN=X,...", offset_, "Add to columns, after --scale");
-  command.Option("--unwrap", "COLUMN,...", unwrap_, "Remove the whole turns by which these angles jump");
-  command.Option("--keep", "COLUMN,...", keep_, "With a plant, keep these too; without one, only these");
-  command.Option("--ignore", "COLUMN,...", ignore_, "Leave these out");
-  command.Option("--time", "COLUMN", time_, "The column that holds the time");
-  command.Option("--trial", "COLUMN", trial_, "The column that tells trials apart");
-  command.Option(rate_option, "HZ", rate_, "The rate of files that have no time column");
-  command.Option("--shift", "FILE=SECONDS,...", shift_, "Add to a file's clock");
-  command.Option("--encoding", "NAME", encoding_, "The encoding of text that is not UTF-8, such as windows-1252");
-  command.Option("--fill-gaps", "SECONDS", fill_gaps_, "Bridge gaps up to this long by straight lines");
-  command.Flag("--split-at-gaps", split_at_gaps_, "Start a new trial after any other gap, and where time restarts");
-  command.Option("--lowpass", "HZ", lowpass_, "Smooth every column but EMG with a zero-phase Butterworth filter");
-  command.Option("--filter-order", "N", filter_order_, "The order of each of a filter's two passes (default 2)");
-  command.Option("--emg", "COLUMN,...", emg_, "Raw EMG, to be rectified, smoothed and normalised");
-  command.Option("--emg-highpass", "HZ", emg_highpass_, "The filter before rectification (default 20; 0 for none)");
-  command.Option("--emg-envelope", "HZ", emg_envelope_, "The filter after it (default 10)");
-  command.Option("--normalize", "COLUMN,...", normalize_, "Divide these by their peak over all trials");
-  command.Option("--mvc", "COLUMN=X,...", mvc_, "Divide by this value rather than by the peak");
-  command.Option("--trials", "N,N-M,...", trials_, "Keep only these trials, counted from 0");
-  command.Option("--cut", "EVENT", cut_,
+  Command reading = command.Under("Reading recordings");
+  reading.Option("--map", "NAME=COLUMN,...", map_, "Take these names from these columns");
+  reading.Option("--unit", "COLUMN=UNIT,...", unit_, "The units that columns are in; FROM:TO also converts");
+  reading.Option("--scale", "COLUMN=X,...", scale_, "Multiply columns, after converting their units");
+  reading.Option("--offset", "COLUMN=X,...", offset_, "Add to columns, after --scale");
+  reading.Option("--unwrap", "COLUMN,...", unwrap_, "Remove the whole turns by which these angles jump");
+  reading.Option("--keep", "COLUMN,...", keep_, "With a plant, keep these too; without one, only these");
+  reading.Option("--ignore", "COLUMN,...", ignore_, "Leave these out");
+  reading.Option("--time", "COLUMN", time_, "The column that holds the time");
+  reading.Option("--trial", "COLUMN", trial_, "The column that tells trials apart");
+  reading.Option(rate_option, "HZ", rate_, "The rate of files that have no time column");
+  reading.Option("--shift", "FILE=SECONDS,...", shift_, "Add to a file's clock");
+  reading.Option("--encoding", "NAME", encoding_, "The encoding of text that is not UTF-8, such as windows-1252");
+  reading.Option("--fill-gaps", "SECONDS", fill_gaps_, "Bridge gaps up to this long by straight lines");
+  reading.Flag("--split-at-gaps", split_at_gaps_, "Start a new trial after any other gap, and where time restarts");
+  reading.Option("--lowpass", "HZ", lowpass_, "Smooth every column but EMG with a zero-phase Butterworth filter");
+  reading.Option("--filter-order", "N", filter_order_, "The order of each of a filter's two passes (default 2)");
+  reading.Option("--emg", "COLUMN,...", emg_, "Raw EMG, to be rectified, smoothed and normalised");
+  reading.Option("--emg-highpass", "HZ", emg_highpass_, "The filter before rectification (default 20; 0 for none)");
+  reading.Option("--emg-envelope", "HZ", emg_envelope_, "The filter after it (default 10)");
+  reading.Option("--normalize", "COLUMN,...", normalize_, "Divide these by their peak over all trials");
+  reading.Option("--mvc", "COLUMN=X,...", mvc_, "Divide by this value rather than by the peak");
+  reading.Option("--trials", "N,N-M,...", trials_, "Keep only these trials, counted from 0");
+  reading.Option("--cut", "EVENT", cut_,
                  "Make a trial of the --window around each event: 'q>34deg', 'q<0' or a trigger column");
-  command.Option("--align", "EVENT", align_, "Align trials on their first such event, or on 'max(qd)' or 'min(qd)'");
-  command.Option("--window", "FROM:TO", window_, "The seconds to keep around the event, or else of each trial");
-  command.Option("--resample", "HZ", resample_, "Interpolate to this rate");
-  command.Option("--average-by", "COLUMN[=X],...", average_by_,
+  reading.Option("--align", "EVENT", align_, "Align trials on their first such event, or on 'max(qd)' or 'min(qd)'");
+  reading.Option("--window", "FROM:TO", window_, "The seconds to keep around the event, or else of each trial");
+  reading.Option("--resample", "HZ", resample_, "Interpolate to this rate");
+  reading.Option("--average-by", "COLUMN[=X],...", average_by_,
                  "Average the trials that start alike in these columns, within X (default 5% of the range)");
 }
 

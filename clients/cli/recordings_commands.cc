@@ -5,6 +5,7 @@
 #include "cli/job_runner.h"
 #include "cli/json.h"
 #include "cli/recording_options.h"
+#include "cli/revisions.h"
 #include "cli/session.h"
 #include "cli/terminal.h"
 #include "understudy/v1/recordings.grpc.pb.h"
@@ -31,13 +32,8 @@ bool ImportRecording(Session& session, const ImportCommand& command) {
 }
 
 bool ListRecordings(Session& session) {
-  v1::ListRecordingsRequest request;
-  std::vector<v1::Recording> recordings;
-  do {
-    const v1::ListRecordingsResponse page = session.Call(&v1::Recordings::Stub::ListRecordings, request);
-    recordings.insert(recordings.end(), page.recordings().begin(), page.recordings().end());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
+  const auto recordings = session.ListAll(&v1::Recordings::Stub::ListRecordings, v1::ListRecordingsRequest(),
+                                          [](const auto& page) -> auto& { return page.recordings(); });
 
   if (session.json()) {
     JsonObject().Add("recordings", recordings).Print();
@@ -79,7 +75,7 @@ bool DeleteRecording(Session& session, const std::string& name) {
   v1::DeleteRecordingRequest request;
   request.set_name(ValidUtf8(name));
   session.Call(&v1::Recordings::Stub::DeleteRecording, request);
-  session.json() ? JsonObject().Add("deleted", name).Print() : Print(fmt::format("Deleted {}.", name));
+  PrintDeleted(session, name);
   return true;
 }
 

@@ -1,4 +1,4 @@
-// What the commands for plants and for scenes share.
+// What the commands share for things that the server keeps by name, most of them in revisions.
 #pragma once
 
 #include <fmt/format.h>
@@ -29,13 +29,12 @@ Request RequestFor(const std::string& argument) {
 }
 
 // Every page of the newest revisions, or of those of `name`. `items_of` gives a page's list.
-template <class Item, class Stub, class Request, class Page>
-std::vector<Item> ListAll(Session& session, grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Page*),
-                          const std::string& name, const auto& items_of) {
+template <class Stub, class Request, class Page>
+auto ListRevisions(Session& session, grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Page*),
+                   const std::string& name, const auto& items_of) {
   Request request;
   request.set_name(ValidUtf8(name));
-  const auto items = session.ListAll(method, request, items_of);
-  return {items.begin(), items.end()};
+  return session.ListAll(method, request, items_of);
 }
 
 // Its name, revision, origin and description.

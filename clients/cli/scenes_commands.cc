@@ -44,8 +44,8 @@ bool CheckScene(Session& session, const v1::SceneChoice& choice) {
 }
 
 bool ListScenes(Session& session, const std::string& name) {
-  const auto scenes = ListAll<v1::Scene>(session, &v1::Scenes::Stub::ListScenes, name,
-                                         [](const auto& page) -> auto& { return page.scenes(); });
+  const auto scenes = ListRevisions(session, &v1::Scenes::Stub::ListScenes, name,
+                                    [](const auto& page) -> auto& { return page.scenes(); });
   if (session.json()) {
     JsonObject().Add("scenes", scenes).Print();
     return true;

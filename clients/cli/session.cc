@@ -11,14 +11,7 @@ Session::Session(bool json) : json_(json) {
     gpr_set_log_function([](gpr_log_func_args*) {});  // Statuses say it all.
 }
 
-const client::Connection& Session::Connection() {
-  if (connection_) return *connection_;
-  try {
-    return connection_.emplace();
-  } catch (const client::Error& error) {
-    throw ToFailure(error.details());
-  }
-}
+const client::Connection& Session::Connection() { return connection_ ? *connection_ : connection_.emplace(); }
 
 void Session::Check(const grpc::Status& status) {
   if (!status.ok()) throw ToFailure(Connection().Explain(status).details());

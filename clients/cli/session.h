@@ -32,15 +32,22 @@ class Session {
   }
 
   // The items of every page of a list. `items_of` gives those of one.
+  template <class Method, class Request>
+  auto ListAll(Method method, Request request, const auto& items_of) {
+    return ListFirst(std::nullopt, method, request, items_of);
+  }
+
+  // The same for at most so many. The request is left with the page token of the rest, if there are more.
   template <class Stub, class Request, class Page>
-  auto ListAll(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Page*), Request request,
-               const auto& items_of) {
+  auto ListFirst(std::optional<int> most, grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Page*),
+                 Request& request, const auto& items_of) {
     std::decay_t<decltype(items_of(Page()))> items;
     do {
+      if (most) request.set_page_size(*most - items.size());
       const Page page = Call(method, request);
       items.MergeFrom(items_of(page));
       request.set_page_token(page.next_page_token());
-    } while (!request.page_token().empty());
+    } while (!request.page_token().empty() && (!most || items.size() < *most));
     return items;
   }
 
@@ -70,7 +77,7 @@ class Session {
     return response;
   }
 
-  // Connects when first called, which must be before other threads use the session.
+  // Connects when first called, which must be before other threads use the session. May throw a client::Error.
   const client::Connection& Connection();
   // In place of the connection that the environment gives.
   void Use(const v1::Invitation& invitation) { connection_.emplace(invitation); }

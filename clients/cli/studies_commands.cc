@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
-#include "cli/job_runner.h"
+#include "cli/job_output.h"
 #include "cli/json.h"
+#include "cli/lists.h"
+#include "cli/protocol_options.h"
 #include "cli/revisions.h"
 #include "understudy/v1/studies.grpc.pb.h"
 
@@ -14,13 +16,6 @@ using Studies = v1::Studies::Stub;
 
 // What the commands' arguments and options are read into.
 struct StudyArguments {
-  v1::ProtocolChoice Protocol() const {
-    v1::ProtocolChoice protocol;
-    *protocol.mutable_file() = ReadSource(file);
-    for (const std::string& choice : scenes) *protocol.add_scenes() = ChooseScene(choice, "");
-    return protocol;
-  }
-
   template <class Request>
   Request About() const {
     Request request;
@@ -29,8 +24,7 @@ struct StudyArguments {
     return request;
   }
 
-  std::string file;
-  std::vector<std::string> scenes;
+  ProtocolOptions protocol;
   std::string study;
   std::string participant;
   std::vector<std::string> add;
@@ -73,8 +67,8 @@ void PrintStudy(const v1::Study& study) {
 
 bool CreateStudy(Session& session, const StudyArguments& arguments) {
   v1::CreateStudyRequest request;
-  *request.mutable_protocol() = arguments.Protocol();
-  for (const std::string& member : arguments.add) request.add_members(ValidUtf8(member));
+  *request.mutable_protocol() = arguments.protocol.Read();
+  ReadNames(arguments.add, *request.mutable_members());
   request.set_validate_only(arguments.check);
   const v1::Study study = session.Call(&Studies::CreateStudy, request);
   if (session.json()) {
@@ -146,8 +140,8 @@ bool GiveLinks(const Session& session, int count, const std::function<v1::Enrolm
 
 bool ChangeMembers(Session& session, const StudyArguments& arguments) {
   auto request = arguments.About<v1::ChangeMembersRequest>();
-  for (const std::string& member : arguments.add) request.add_add(ValidUtf8(member));
-  for (const std::string& member : arguments.remove) request.add_remove(ValidUtf8(member));
+  ReadNames(arguments.add, *request.mutable_add());
+  ReadNames(arguments.remove, *request.mutable_remove());
   const v1::Study study = arguments.add.empty() && arguments.remove.empty()
                               ? session.Call(&Studies::GetStudy, arguments.About<v1::StudyName>())
                               : session.Call(&Studies::ChangeMembers, request);
@@ -218,51 +212,6 @@ bool ShowWithdrawal(const Session& session, const v1::Withdrawal& withdrawal) {
   return true;
 }
 
-void AddProtocolOptions(Command& command, StudyArguments& arguments) {
-  command.Argument("PROTOCOL", arguments.file, "A protocol file");
-  command.Option("--scene", "SCENE,...", arguments.scenes,
-                 "Scene files or NAME@REVISION, in place of the newest of their names");
-}
-
-void AddDryRunCommand(Command& studies, StudyArguments& arguments) {
-  struct Options {
-    int participants = 20;
-    std::vector<std::string> pilots;
-    uint64_t seed = 0;
-    std::string record;
-    int recorded = 0;
-    bool replace = false;
-    JobOptions job;
-  };
-  Command command = studies.Add("dry-run", "Run a protocol with simulated participants, and show its statistics");
-  auto& options = command.Make<Options>();
-  AddProtocolOptions(command, arguments);
-  command.Option("--participants", "N", options.participants, "How many to simulate (20)");
-  command.Option("--pilots", "NAME,...", options.pilots, "Given to them in turn (novice,laggy,noisy)");
-  command.Option("--seed", "S", options.seed, "Added to the protocol's (0)");
-  command.Option("--record", "NAME", options.record, "Store the trials as the recordings NAME-SCENE-CONDITION");
-  command.Option("--recorded", "N", options.recorded, "Record only the first N participants");
-  command.Flag("--replace", options.replace, "Replace recordings of those names");
-  options.job.AddTo(command);
-  command.Does([&](Session& session) {
-    if (options.participants < 1) throw UsageFailure("--participants must be at least 1");
-    if (!options.job.output.recording.empty()) {
-      throw UsageFailure(
-          "a dry run has no --out: 'studies export JOB --job' saves its trials, and --record their ticks");
-    }
-    v1::JobRequest request;
-    v1::DryRunRequest& dry_run = *request.mutable_dry_run();
-    *dry_run.mutable_protocol() = arguments.Protocol();
-    dry_run.set_participants(options.participants);
-    for (const std::string& pilot : options.pilots) dry_run.add_pilots(ValidUtf8(pilot));
-    dry_run.set_seed(options.seed);
-    dry_run.set_record(ValidUtf8(options.record));
-    dry_run.set_recorded_participants(options.recorded);
-    dry_run.set_replace(options.replace);
-    return RunJob(session, std::move(request), options.job);
-  });
-}
-
 }  // namespace
 
 void AddStudiesCommands(Command& program) {
@@ -276,10 +225,10 @@ void AddStudiesCommands(Command& program) {
     return command;
   };
 
-  AddDryRunCommand(studies, arguments);
+  AddDryRunCommand(studies);
 
   Command create = add("create", "Make a study from a protocol, with its scenes as they are now", CreateStudy, false);
-  AddProtocolOptions(create, arguments);
+  arguments.protocol.AddTo(create);
   create.Option("--members", "NAME,...", arguments.add, "Researchers who may read it, besides you");
   create.Flag("--check", arguments.check, "Only check the protocol");
 

@@ -164,7 +164,7 @@ def test_large_results_arrive_whole(cli, starts, steps):
 
 def test_long_tables_are_cut_unless_all_is_asked_for(cli):
     arguments = cli.slide(SLIDE.replace("{x: 1}, {x: 0}", "{x: 1}," * 20_000))
-    assert "19960 more rows" in cli("plan", *arguments).stdout
+    assert "19990 more rows" in cli("plan", *arguments).stdout
     assert cli("plan", *arguments, "--all").stdout.count("  converged\n") == 20_000
 
 
