@@ -105,6 +105,23 @@ size_t FindBody(std::span<const Row> rows) {
   return body + 1 < rows.size() && CountsColumns(rows[body], rows[body + 1]) ? body + 1 : body;
 }
 
+// Says why the lines hold no row of numbers.
+absl::Status NoTable(std::span<const std::string> lines, char separator, const Place& start) {
+  if (std::ranges::all_of(lines, [](const std::string& line) { return Trim(line).empty(); })) {
+    return BadInput({.file = start.file}, "the file is empty");
+  }
+  CellSplitter splitter(separator);
+  size_t ended = 0;  // The lines up to the end of the last whole row.
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if ((ended == i && IsComment(lines[i])) || splitter.Add(lines[i])) ended = i + 1;
+  }
+  if (ended < lines.size()) {
+    return BadInput({.file = start.file, .line = start.line + static_cast<int>(ended)},
+                    "a quotation mark in this row is never closed, or text follows the one that closes it");
+  }
+  return BadInput({.file = start.file}, fmt::format("no row of numbers up to line {}", start.line + lines.size() - 1));
+}
+
 }  // namespace
 
 bool IsComment(std::string_view line) {
@@ -127,12 +144,7 @@ absl::StatusOr<Layout> FindLayout(std::span<const std::string> lines, const Plac
     layout.separator = separator;
   }
   const size_t body = rows.empty() ? 0 : FindBody(rows);
-  if (body == rows.size()) {
-    const bool blank = std::ranges::all_of(lines, [](const std::string& line) { return Trim(line).empty(); });
-    return BadInput(
-        {.file = start.file},
-        blank ? "the file is empty" : fmt::format("no row of numbers up to line {}", start.line + lines.size() - 1));
-  }
+  if (body == rows.size()) return NoTable(lines, layout.separator, start);
   layout.first_data = layout.preamble = rows[body].line;
 
   // A comment holds the names only if it has as many cells as the data, as NumPy writes it, and no other row does.

@@ -74,6 +74,7 @@ TEST(Text, NamesTheLineAndCauseOfWhatItRefuses) {
       {"t,x\n0,1\n1,2,5\n2,3\n", "a.csv:3:", "3 cells"},
       {"t,x,y\n0,1,2\n1,2,3\n2,3", "a.csv:4:", "cut short"},
       {"t,x\n0,1\n1,2\n2,\"3\n3,4\n", "a.csv:4:", "never closed"},
+      {"t,x,\"y\" (m)\n0,1,2\n1,2,3\n", "a.csv:1:", "text follows"},
       {"t,x\n0,1\n2,2\n1,3\n", "a.csv:4: t:", "backwards"},
       {"t,x\n0,1\n1,2\n1,3\n", "a.csv:4: t:", "stands still"},
       {"t,x\n0,1\n,2\n2,3\n", "a.csv:3: t:", "no time"},
