@@ -243,7 +243,7 @@ def koopman(
     controls: str | Sequence[str] = (),
     plant: File | None = None,
     angles: str | Sequence[str] = (),
-    basis: Sequence[str] = (),
+    basis: str | Sequence[str] = (),
     hold_out: float | None = None,
     horizon: float | None = None,
     read: Options = None,
@@ -257,7 +257,7 @@ def koopman(
         states=listed(states),
         controls=listed(controls),
         angles=listed(angles),
-        basis=[basis] if isinstance(basis, str) else basis,
+        basis=listed(basis),
         hold_out=hold_out,
         horizon=horizon,
     )

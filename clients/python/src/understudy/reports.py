@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from understudy._connection import Connection
+from understudy._files import listed
 from understudy.v1 import report_pb2, views
 
 if TYPE_CHECKING:
@@ -75,9 +76,9 @@ class Report:
         """By name, the main one first."""
         return {name: Table(table) for name, table in self._joined("table", "rows", tables=True).items()}
 
-    def figures(self, names: Sequence[str] = ("all",)) -> dict[str, Figure]:
+    def figures(self, names: str | Sequence[str] = "all") -> dict[str, Figure]:
         """As data, by name."""
-        joined = self._joined("figure", "panels", figures=True, figure_names=names)
+        joined = self._joined("figure", "panels", figures=True, figure_names=listed(names))
         return {name: Figure(figure) for name, figure in joined.items()}
 
     def table(self, name: str | None = None) -> pandas.DataFrame:
@@ -93,9 +94,9 @@ class Report:
             return figure.plot()
         raise LookupError("this report has no figure")
 
-    def save_svg(self, path: str | os.PathLike[str], figures: Sequence[str] = ()) -> None:
+    def save_svg(self, path: str | os.PathLike[str], figures: str | Sequence[str] = ()) -> None:
         """The main figure, or those named, as the server draws them."""
-        self._save(path, "svg", figure_names=[figures] if isinstance(figures, str) else figures)
+        self._save(path, "svg", figure_names=listed(figures))
 
     def save_csv(self, path: str | os.PathLike[str]) -> None:
         """The plans, the kept roll-outs or the recording, in the clean form that everything reads."""
