@@ -1,8 +1,5 @@
 // Fields that choose among what the server and this browser hold.
-import { listAll } from "@/api/client";
-import { Plants } from "@/gen/understudy/v1/plants_pb";
-import { Recordings } from "@/gen/understudy/v1/recordings_pb";
-import { Scenes } from "@/gen/understudy/v1/scenes_pb";
+import { listPlants, listRecordings, listScenes } from "@/api/lists";
 import { path } from "@/shell/router";
 import { DataTable } from "@/ui/DataTable";
 import { Check, SelectField, type Option } from "@/ui/Form";
@@ -12,13 +9,6 @@ import { Empty, Loaded } from "@/ui/Page";
 import { listOf, toggled } from "@/ui/values";
 
 import { taskNames } from "./tasks";
-
-export const listPlants = (signal?: AbortSignal, name = "") =>
-  listAll(Plants.method.listPlants, { name }, (page) => page.plants, signal);
-export const listScenes = (signal?: AbortSignal, name = "") =>
-  listAll(Scenes.method.listScenes, { name }, (page) => page.scenes, signal);
-export const listRecordings = (signal?: AbortSignal) =>
-  listAll(Recordings.method.listRecordings, {}, (page) => page.recordings, signal);
 
 export const plantChoice = (name: string) => (name ? { name } : undefined);
 

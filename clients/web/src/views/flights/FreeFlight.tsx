@@ -1,8 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 
-import { listAll } from "@/api/client";
+import { listScenes } from "@/api/lists";
 import { RecordingName_IfTaken } from "@/gen/understudy/v1/recordings_pb";
-import { Scenes } from "@/gen/understudy/v1/scenes_pb";
 import { path, setQuery, useQuery } from "@/shell/router";
 import { Check, Options } from "@/ui/Form";
 import { useLoad } from "@/ui/load";
@@ -62,7 +61,7 @@ export function FreeFlight() {
   const speed = query.get("speed") ?? "1";
   const record = query.has("record");
   const method = methods.find(({ name }) => name === query.get("assist")) ?? methods[2]!;
-  const scenes = useLoad((signal) => listAll(Scenes.method.listScenes, {}, (page) => page.scenes, signal), []);
+  const scenes = useLoad(listScenes, []);
   const [attempt, setAttempt] = useState(0);
   const stage = useRef<HTMLDivElement>(null);
 

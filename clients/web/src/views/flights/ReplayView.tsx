@@ -1,6 +1,6 @@
-import { call, listAll } from "@/api/client";
+import { call } from "@/api/client";
+import { listScenes } from "@/api/lists";
 import { Recordings } from "@/gen/understudy/v1/recordings_pb";
-import { Scenes } from "@/gen/understudy/v1/scenes_pb";
 import { path, setQuery, useQuery, type ViewProps } from "@/shell/router";
 import { Options } from "@/ui/Form";
 import { useLoad } from "@/ui/load";
@@ -14,7 +14,7 @@ export function ReplayView({ params }: ViewProps) {
   const trial = Number(query.get("trial")?.match(/^\d{1,9}$/)?.[0] ?? 0);
   const scene = query.get("scene") ?? "";
   const recording = useLoad((signal) => call(Recordings.method.getRecording, { name }, signal), [name]);
-  const scenes = useLoad((signal) => listAll(Scenes.method.listScenes, {}, (page) => page.scenes, signal), []);
+  const scenes = useLoad(listScenes, []);
   const trials = Number(recording.value?.summary?.trials ?? 1);
   const move = (by: number) => setQuery({ trial: String(trial + by) });
   return (

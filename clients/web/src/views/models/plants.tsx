@@ -1,7 +1,7 @@
 import { call } from "@/api/client";
+import { listPlants } from "@/api/lists";
 import type { Column } from "@/gen/understudy/v1/common_pb";
 import { Plants, type Plant } from "@/gen/understudy/v1/plants_pb";
-import { listPlants } from "@/lab/choices";
 import { path } from "@/shell/router";
 import { DataTable } from "@/ui/DataTable";
 import { formatNumber } from "@/ui/format";

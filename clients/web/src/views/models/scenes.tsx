@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 
 import { ApiError, call } from "@/api/client";
+import { listScenes } from "@/api/lists";
 import { Scenes, type Scene } from "@/gen/understudy/v1/scenes_pb";
-import { listScenes } from "@/lab/choices";
 import { path } from "@/shell/router";
 import { formatNumber, formatPercent } from "@/ui/format";
 import { useAction } from "@/ui/load";

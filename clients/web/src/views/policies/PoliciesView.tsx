@@ -1,7 +1,7 @@
 import { call } from "@/api/client";
+import { listPolicies } from "@/api/lists";
 import type { Policy, Policy_Score as Score } from "@/gen/understudy/v1/cloning_pb";
 import { Policies } from "@/gen/understudy/v1/policies_pb";
-import { listPolicies } from "@/lab/policies";
 import { navigate, path, useQuery, type ViewProps } from "@/shell/router";
 import { DataTable } from "@/ui/DataTable";
 import { download } from "@/ui/download";

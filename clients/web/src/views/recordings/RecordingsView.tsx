@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 
-import { ColumnNames, listRecordings } from "@/lab/choices";
+import { listRecordings } from "@/api/lists";
+import { ColumnNames } from "@/lab/choices";
 import { navigate, path } from "@/shell/router";
 import { DataTable } from "@/ui/DataTable";
 import { FileDrop } from "@/ui/FileDrop";

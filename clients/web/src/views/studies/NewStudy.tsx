@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 
 import { call } from "@/api/client";
 import { startJob } from "@/api/jobs";
+import { readYaml, sourceOf } from "@/api/source";
 import { Studies } from "@/gen/understudy/v1/studies_pb";
 import { LaunchedJob } from "@/lab/JobPanel";
 import { navigate, path, setQuery, useQuery } from "@/shell/router";
@@ -21,7 +22,7 @@ export function NewStudy() {
   const draft = useDraft("protocol", example);
   const [participants, setParticipants] = useState("20");
   const job = useQuery().get("job") ?? "";
-  const protocol = { file: { name: file, content: new TextEncoder().encode(draft.text) } };
+  const protocol = { file: sourceOf(file, draft.text) };
 
   async function dryRun() {
     const { id } = await startJob({ case: "dryRun", value: { protocol, participants: Number(participants) } });
@@ -32,7 +33,7 @@ export function NewStudy() {
     draft.discard();
     navigate(path`/studies/${study.name}`);
   }
-  // One action for both, so that the editor shows whichever failed last.
+  // One action for all, so that the editor shows whichever failed last.
   const action = useAction((work: () => Promise<void>) => work());
 
   return (
@@ -41,7 +42,10 @@ export function NewStudy() {
         <Editor label="Protocol" file={file} value={draft.text} onChange={draft.set} error={action.error} />
         <div class="stack">
           <Card title="1. Write the protocol">
-            <FileDrop label="Drop a protocol here" onFiles={([dropped]) => void dropped?.text().then(draft.set)}>
+            <FileDrop
+              label="Drop a protocol here"
+              onFiles={([dropped]) => void action.run(() => readYaml(dropped!).then(draft.set))}
+            >
               Or edit the example.
             </FileDrop>
             {draft.edited && (

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 
-import { call, listAll } from "@/api/client";
+import { call } from "@/api/client";
+import { listParticipants } from "@/api/lists";
 import { Studies, type Enrolment, type Participant, type Study, type Withdrawal } from "@/gen/understudy/v1/studies_pb";
 import { path } from "@/shell/router";
 import { DataTable, type TableColumn } from "@/ui/DataTable";
@@ -47,11 +48,7 @@ function Progress({ participant: { finished, trialsDone, trials } }: { participa
 }
 
 export function Participants({ study: { name, orders }, changed }: { study: Study; changed: () => void }) {
-  const load = useLoad(
-    (signal) => listAll(Studies.method.listParticipants, { study: name }, (page) => page.participants, signal),
-    [name],
-    { refreshSeconds: 2 },
-  );
+  const load = useLoad((signal) => listParticipants(signal, name), [name], { refreshSeconds: 2 });
   const [latest, setLatest] = useState<{ enrolment?: Enrolment; withdrawal?: Withdrawal }>({});
   function show(outcome: typeof latest) {
     setLatest(outcome);

@@ -2,6 +2,7 @@
 import { useState } from "preact/hooks";
 
 import { call } from "@/api/client";
+import { textOf } from "@/api/source";
 import type { SceneChoice } from "@/gen/understudy/v1/scenes_pb";
 import { Studies, type Study } from "@/gen/understudy/v1/studies_pb";
 import { DataTable, type TableColumn } from "@/ui/DataTable";
@@ -83,7 +84,7 @@ export function Settings({ study, changed, remove }: Props & { remove: () => Pro
         <Members study={study} changed={changed} />
       </div>
       <Card title="Protocol">
-        <pre tabIndex={0}>{new TextDecoder().decode(study.protocol?.file?.content)}</pre>
+        <pre tabIndex={0}>{textOf(study.protocol?.file)}</pre>
       </Card>
     </>
   );

@@ -1,4 +1,5 @@
 import { listAll } from "@/api/client";
+import { listParticipants } from "@/api/lists";
 import type { Trial } from "@/gen/understudy/v1/protocols_pb";
 import { Studies, type Study } from "@/gen/understudy/v1/studies_pb";
 import { path, setQuery, useQuery } from "@/shell/router";
@@ -49,10 +50,7 @@ export function Trials({ study }: { study: Study }) {
     Object.values(filter),
     { refreshSeconds: 3 },
   );
-  const people = useLoad(
-    (signal) => listAll(Studies.method.listParticipants, { study: study.name }, (page) => page.participants, signal),
-    [study.name, study.enrolled],
-  );
+  const people = useLoad((signal) => listParticipants(signal, study.name), [study.name, study.enrolled]);
   const choice = (name: string, options: string[]) => (
     <SelectField
       label={capitalised(name)}

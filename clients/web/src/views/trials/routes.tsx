@@ -1,7 +1,7 @@
+import { listPolicies } from "@/api/lists";
 import { RecordingName_IfTaken as IfTaken } from "@/gen/understudy/v1/recordings_pb";
 import { SceneField } from "@/lab/choices";
 import { JobForm } from "@/lab/JobForm";
-import { listPolicies } from "@/lab/policies";
 import type { Route } from "@/shell/router";
 import { NumberField, SelectField, TextField, type Option } from "@/ui/Form";
 import { useLoad } from "@/ui/load";
