@@ -1,4 +1,4 @@
-# Servers, workers and backups on a PostgreSQL database that you provide. docs/cluster.md says what to set first.
+# Servers, workers and backups on a PostgreSQL database that you provide. docs/deployment.md says what to set first.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: understudy
