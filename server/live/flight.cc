@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kLongestLag = 0.35;         // Real seconds of frames that the station has not seen.
 constexpr double kLongestCatchingUp = 0.05;  // A server that is later than this lets the clock slip, rather than race.
-constexpr double kRecovery = 3;              // Simulated seconds after a pause in which a failure may be its fault.
+constexpr double kRecovery = 3;              // Simulated seconds after a fault in which a failure may be due to it.
 constexpr double kLongestTrialPause = 60;
 constexpr double kLongestWait = 600;
 
@@ -58,6 +58,7 @@ absl::Status Flight::Take(const v1::FlyRequest& request, Clock::time_point now) 
     case v1::FlyRequest::kAssist:
       return cockpit_.Assist(request.assist());
     case v1::FlyRequest::kQuit:
+      if (phase_ == Phase::kFailed) phase_ = Phase::kOver;
       Interrupt("the pilot ended it");
       return absl::OkStatus();
     default:
@@ -88,8 +89,8 @@ void Flight::Fly(int ticks, Clock::time_point now) {
   if (!cockpit_.over()) return;
   if (!rules_.trial || cockpit_.episode().outcome == simulation::Outcome::kSuccess) {
     phase_ = Phase::kOver;
-  } else if (cockpit_.time() - paused_at_ <= kRecovery) {
-    Interrupt(Describe(cause_));
+  } else if (cockpit_.time() - faulted_at_ <= kRecovery) {
+    Interrupt(Describe(fault_));
   } else {
     phase_ = Phase::kFailed;
     due_ = After(now, kLongestLag);
@@ -97,12 +98,18 @@ void Flight::Fly(int ticks, Clock::time_point now) {
 }
 
 void Flight::Pause(v1::FlightPause::Cause cause, Clock::time_point now) {
+  // A pause that the pilot asks for excuses no failure, or they could choose which attempts count.
+  const bool asked = cause == v1::FlightPause::ASKED;
+  if (phase_ == Phase::kFailed && asked) phase_ = Phase::kOver;
   if (phase_ == Phase::kFailed) Interrupt(Describe(cause));
   if (phase_ != Phase::kFlying) return;
   phase_ = Phase::kPaused;
   due_ = After(now, rules_.trial ? kLongestTrialPause : kLongestWait);
-  paused_at_ = cockpit_.time();
   cause_ = cause;
+  if (!asked) {
+    faulted_at_ = cockpit_.time();
+    fault_ = cause;
+  }
   slow_links_ += cause == v1::FlightPause::SLOW_LINK ? 1 : 0;
   cockpit_.NotePause();
   v1::FlyReply reply;

@@ -64,8 +64,10 @@ class Flight {
   Clock::time_point due_;
   int seen_ = 0;
   int slow_links_ = 0;
-  double paused_at_ = -model::kUnlimited;  // The simulated time of the last pause.
-  v1::FlightPause::Cause cause_ = v1::FlightPause::ASKED;
+  v1::FlightPause::Cause cause_ = v1::FlightPause::ASKED;  // Of the last pause.
+  // The last pause that the pilot did not ask for: its simulated time, and its cause.
+  double faulted_at_ = -model::kUnlimited;
+  v1::FlightPause::Cause fault_ = v1::FlightPause::SLOW_LINK;
   std::string interruption_;
 };
 

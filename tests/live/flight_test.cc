@@ -139,15 +139,40 @@ TEST_F(FlightTest, ACrashSoonAfterAPauseIsVoidOnlyInATrial) {
 }
 
 TEST_F(FlightTest, SoIsRunningOutOfTime) {
-  for (const auto& [before, ending] : {std::pair(16'000, "timeout"), std::pair(18'000, "the flight was paused")}) {
+  for (const auto& [before, ending] : {std::pair(16'000, "timeout"), std::pair(18'000, "the gamepad was unplugged")}) {
     Open({.trial = true});
     Resume();
     Pass(milliseconds(before), 0);
-    Pause(v1::FlightPause::ASKED);
+    Pause(v1::FlightPause::GAMEPAD_LOST);
     Resume();
     Pass(milliseconds(5000), 0);
     EXPECT_EQ(Ending(), ending);
   }
+}
+
+TEST_F(FlightTest, APauseThatThePilotAsksForExcusesNoCrash) {
+  for (const bool crashed_already : {false, true}) {
+    Open({.trial = true});
+    Resume();
+    Pass(milliseconds(3900), -1);
+    if (crashed_already) Pass(milliseconds(200));
+    Pause(v1::FlightPause::ASKED);
+    Resume();
+    Pass(milliseconds(1000), -1);
+    EXPECT_EQ(Ending(), "crash");
+  }
+}
+
+TEST_F(FlightTest, NorDoesItTakeAwayTheExcuseOfAFault) {
+  Open({.trial = true});
+  Resume();
+  for (const auto cause : {v1::FlightPause::HIDDEN, v1::FlightPause::ASKED}) {
+    Pass(milliseconds(1500), -1);
+    Pause(cause);
+    Resume();
+  }
+  Pass(milliseconds(2000), -1);
+  EXPECT_EQ(Ending(), "the page was hidden");
 }
 
 TEST_F(FlightTest, ACrashThatTheStationMayNotHaveSeenComingIsVoid) {
