@@ -11,10 +11,12 @@
 #include "model/carry.h"
 #include "model/overrides.h"
 #include "store/results.h"
+#include "transfer/assessor.h"
 #include "wire/common.h"
 #include "wire/learning.h"
 #include "wire/planning.h"
 #include "wire/recording.h"
+#include "wire/stored.h"
 
 namespace understudy::jobs {
 namespace {
@@ -91,6 +93,23 @@ v1::PlanResult PlansOf(model::Task learner, const transfer::Transferred& transfe
   return result;
 }
 
+// Puts the result's executable plans in the comparison, in place of the plain ones that they were made from.
+absl::Status AssessDelivered(const model::Task& learner, const v1::PlanResult& delivered, symbolic::Compiler& compiler,
+                             transfer::Transferred& transferred) {
+  const auto assessor = transfer::Assessor::Create(learner, transferred.joints, compiler);
+  if (!assessor.ok()) return assessor.status();
+  std::vector<transfer::Trial> trials;
+  std::vector<planning::Plan> plans;
+  for (const v1::Plan& message : delivered.plans()) {
+    const planning::Plan& plan = plans.emplace_back(wire::Stored(message));
+    trials.push_back({planning::ProblemFrom(learner, plan.states.row(0))});
+    trials.back().problem.duration = message.duration();
+  }
+  transferred.comparison.transferred = assessor->Assess(trials, plans);
+  transferred.comparison.transferred.note = "the cost includes that of being able to stop, which the others need not";
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<store::NewPart>> PrepareLearn(v1::JobRequest& request, const PrepareContext&) {
@@ -129,22 +148,24 @@ absl::StatusOr<v1::JobResult> RunTransfer(const v1::JobRequest& request, const R
       Learn(asked.learn(), *lesson, context, Within(context.observer, 0, 0.5), result);
   if (!learnt.ok()) return learnt.status();
   const double planned_share = asked.executable() ? 0.6 : 1;
-  const absl::StatusOr<transfer::Transferred> transferred = transfer::Transfer(
+  absl::StatusOr<transfer::Transferred> transferred = transfer::Transfer(
       lesson->expert, *learnt, *learner, context.compiler, Within(context.observer, 0.5, planned_share));
   if (!transferred.ok()) return transferred.status();
 
   for (int i = 0; i < learnt->weights.size(); ++i) learner->costs[i].weight = learnt->weights[i];
   *result.mutable_plan() = PlansOf(*learner, *transferred);
-  *result.mutable_transfer() = wire::ToWire(*transferred);
-  result.mutable_transfer()->set_learner(asked.to().name());
-  result.mutable_transfer()->set_learner_revision(asked.to().revision());
   result.mutable_timing()->set_solve_seconds(learnt->seconds + transferred->planned.solve_seconds);
   result.mutable_timing()->set_check_seconds(transferred->planned.check_seconds);
   result.mutable_timing()->set_simulate_seconds(transferred->imitation_seconds);
-  if (!asked.executable()) return result;
-  const absl::Status status = MakeExecutable(*learner, transferred->planned.plans, {}, context.compiler,
-                                             Within(context.observer, planned_share, 1), result);
-  if (!status.ok()) return status;
+  if (asked.executable()) {
+    absl::Status status = MakeExecutable(*learner, transferred->planned.plans, {}, context.compiler,
+                                         Within(context.observer, planned_share, 1), result);
+    if (status.ok()) status = AssessDelivered(*learner, result.plan(), context.compiler, *transferred);
+    if (!status.ok()) return status;
+  }
+  *result.mutable_transfer() = wire::ToWire(*transferred);
+  result.mutable_transfer()->set_learner(asked.to().name());
+  result.mutable_transfer()->set_learner_revision(asked.to().revision());
   return result;
 }
 

@@ -55,6 +55,11 @@ def test_a_start_that_cannot_stop_is_refused_and_the_others_are_kept(cli):
 def test_a_transferred_hit_can_be_made_executable(cli):
     cli("plan", TASKS / "hit-wrist.yaml", "--out", "synthetic.csv")
     result = cli.json("transfer", TASKS / "hit-wrist.yaml", "synthetic.csv", "--to", "edinburgh-sea", "--executable")
+    compared = watch(cli.server, api.Job(id=result["job"])).result
+    delivered = compared.plan.plans
+    assert compared.transfer.costs.transferred == pytest.approx(np.mean([plan.cost for plan in delivered]), rel=1e-9)
+    assert compared.transfer.costs.transferred != pytest.approx(np.mean([p.executable.plain_cost for p in delivered]))
+    assert compared.transfer.approaches[1].profile.states == delivered[0].states
     for plan in result["plans"]:
         executable = plan["executable"]
         assert -np.radians(65) < executable["least"][0] < executable["most"][0] < np.radians(65)
