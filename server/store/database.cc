@@ -24,7 +24,9 @@ constexpr int kScrubTries = 100;
 Database::Database(const Location& location)
     : location_(location),
       writer_(location, 1),
-      others_(location, location.shared() ? kMostPostgresReaders : std::numeric_limits<int>::max()) {}
+      others_(location, location.shared() ? kMostPostgresReaders : std::numeric_limits<int>::max()) {
+  if (!location.shared()) checkpointer_.emplace(location);
+}
 
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(const Location& location, const std::filesystem::path& backups,
                                                          Migrations migrations) {
@@ -85,6 +87,10 @@ absl::Status Database::Scrub() {
 
 absl::Status Database::RunRead(Transaction body) { return others_.Transact(Access::kRead, body); }
 
+absl::Status Database::RunWriteBulk(Transaction body) {
+  return checkpointer_ ? checkpointer_->After([&] { return RunWrite(body); }) : RunWrite(body);
+}
+
 absl::Status Database::RunWriteRows(Transaction body) {
   return location_.shared() ? others_.Transact(Access::kWriteRows, body) : RunWrite(body);
 }
@@ -110,6 +116,7 @@ absl::Status Database::RunWrite(Transaction body) {
 
 void Database::Commit(const std::vector<PendingWrite*>& batch) {
   const absl::Status committed = writer_.Transact(Access::kWrite, [&](Connection& sql) {
+    if (checkpointer_) CopyLogOnCommit(sql, !checkpointer_->busy());
     if (batch.size() == 1) return batch[0]->body(sql);
     for (PendingWrite* write : batch) {
       sql.Execute("SAVEPOINT one");

@@ -8,9 +8,11 @@
 #include <atomic>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <vector>
 
+#include "store/checkpointer.h"
 #include "store/connection.h"
 #include "store/location.h"
 #include "store/pool.h"
@@ -44,6 +46,12 @@ class Database {
   template <class Body>
   auto Write(const Body& body) {
     return Call(&Database::RunWrite, body);
+  }
+
+  // The same for a write of megabytes.
+  template <class Body>
+  auto WriteBulk(const Body& body) {
+    return Call(&Database::RunWriteBulk, body);
   }
 
   // The same for workers' changes to the queue, several of which run at once on PostgreSQL. See parts.h.
@@ -83,12 +91,14 @@ class Database {
 
   absl::Status RunRead(Transaction body);
   absl::Status RunWrite(Transaction body);
+  absl::Status RunWriteBulk(Transaction body);
   absl::Status RunWriteRows(Transaction body);
   void Commit(const std::vector<PendingWrite*>& batch);
 
   const Location location_;
   Pool writer_;  // For the thread that set `committing_`.
   Pool others_;
+  std::optional<Checkpointer> checkpointer_;  // For SQLite.
   std::atomic<bool> away_ = false;
 
   absl::Mutex write_mutex_;

@@ -2,6 +2,7 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/container/flat_hash_map.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <cerrno>
@@ -41,10 +42,11 @@ class Sqlite final : public Connection {
     database_.reset(opened);
     Check(code);
     sqlite3_busy_timeout(opened, kBusyMilliseconds);
-    Check(sqlite3_exec(opened,
-                       "PRAGMA journal_size_limit = 16777216; PRAGMA secure_delete = ON; PRAGMA synchronous = FULL; "
-                       "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY",
-                       nullptr, nullptr, nullptr));
+    const std::string settings = fmt::format(
+        "PRAGMA journal_size_limit = {}; PRAGMA secure_delete = ON; PRAGMA synchronous = FULL; "
+        "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY",
+        kLongestLog);
+    Check(sqlite3_exec(opened, settings.c_str(), nullptr, nullptr, nullptr));
   }
 
   int64_t Run(std::string_view sql, std::span<const Argument> arguments, std::span<Value> columns,
@@ -109,5 +111,14 @@ std::unique_ptr<Connection> ConnectToSqlite(const std::filesystem::path& file) {
 }
 
 void UseWriteAheadLog(Connection& sqlite) { sqlite.Execute("PRAGMA journal_mode = WAL"); }
+
+int64_t CopyLog(Connection& sqlite) {
+  const auto [busy, pages] = sqlite.Rows<int64_t, int64_t>("PRAGMA wal_checkpoint(PASSIVE)").at(0);
+  return pages * sqlite.Number("PRAGMA page_size");
+}
+
+void CopyLogOnCommit(Connection& sqlite, bool on) {
+  sqlite.Execute(on ? "PRAGMA wal_autocheckpoint = 1000" : "PRAGMA wal_autocheckpoint = 0");
+}
 
 }  // namespace understudy::store

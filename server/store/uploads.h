@@ -13,7 +13,7 @@ namespace understudy::store {
 
 inline constexpr int64_t kLargestUpload = int64_t{4} << 30;
 
-// Stores what `receive` appends to its argument until it returns false, holding only a few megabytes at a time.
+// Stores what `receive` appends to its argument until it returns false, holding only some megabytes at a time.
 // If `receive` fails, nothing is kept.
 absl::StatusOr<v1::Upload> StoreUpload(Database& database,
                                        absl::FunctionRef<absl::StatusOr<bool>(std::string&)> receive);

@@ -172,6 +172,20 @@ def test_a_job_keeps_its_inputs_through_deletion_and_a_crash(start_server, tmp_p
     assert [each["name"] for each in cli.json("recordings", "list")["recordings"]] == ["both"]
 
 
+def test_a_long_upload_outlasts_a_crash_and_keeps_sqlites_log_short(start_server):
+    server = start_server(backend="sqlite")
+    pieces = (api.UploadFileRequest(content=bytes([number % 256]) * (1 << 20)) for number in range(300))
+    uploaded = api.RecordingsStub(server.channel).UploadFile(pieces)
+    server.stop(signal.SIGKILL)
+    assert (server.data / "understudy.db-wal").stat().st_size < 256 << 20
+    server.start()
+    digest = hashlib.sha256()
+    for (data,) in server.sql("SELECT data FROM blob_chunks ORDER BY number"):
+        digest.update(data)
+    assert server.sql("SELECT digest, size FROM blobs") == [(digest.hexdigest(), 300 << 20)]
+    assert uploaded.id == digest.hexdigest()
+
+
 def test_a_broken_upload_is_erased(server):
     stop = threading.Event()
 
