@@ -106,8 +106,9 @@ int main(int argc, char** argv) {
   const std::span arguments(argv, argc);
   if (understudy::jobs::IsWorker(arguments)) return understudy::jobs::RunWorker(arguments);
 
-  api::ServerOptions options{.workers = understudy::jobs::UsableCores(),
-                             .memory_limit = (understudy::jobs::UsableMemory() >> 20) / 2};
+  const int64_t memory = understudy::jobs::UsableMemory() >> 20;
+  api::ServerOptions options{
+      .workers = understudy::jobs::UsableCores(), .memory_limit = memory / 2, .buffer_limit = memory / 4};
   CLI::App app("The Understudy server. UNDERSTUDY_TOKEN sets its token; without it, it makes one for this account.",
                "understudy-server");
   app.option_defaults()->always_capture_default();
@@ -125,6 +126,8 @@ int main(int argc, char** argv) {
       ->check(CLI::Range(0.01, 1e9));
   app.add_option("--memory-limit", options.memory_limit, "MiB of memory above which a part of a job fails")
       ->check(CLI::Range(1, 1 << 30));
+  app.add_option("--buffer-limit", options.buffer_limit, "MiB of arriving gRPC messages above which calls are ended")
+      ->check(CLI::Range(128, 1 << 30));
   app.add_option("--drain", options.drain, "Seconds for which a stopping server lets participants finish their trials")
       ->check(CLI::Range(0.0, 3600.0));
   app.add_option("--lease", options.lease, "Seconds after which the jobs of a process that has gone silent run again")

@@ -6,7 +6,7 @@
 #include <exception>
 
 #include "api/permissions.h"
-#include "store/provenance.h"
+#include "store/restrictions.h"
 #include "wire/error.h"
 
 namespace understudy::api {

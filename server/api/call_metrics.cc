@@ -3,7 +3,7 @@
 #include <absl/status/status.h>
 
 #include "base/stopwatch.h"
-#include "jobs/metrics.h"
+#include "jobs/instruments.h"
 
 namespace understudy::api {
 namespace {
@@ -52,14 +52,10 @@ class Factory final : public rpc::ServerInterceptorFactoryInterface {
 
 std::unique_ptr<rpc::ServerInterceptorFactoryInterface> CallMetrics(prometheus::Registry& registry) {
   return std::make_unique<Factory>(Families{
-      .calls = prometheus::BuildCounter()
-                   .Name("understudy_calls_total")
-                   .Help("gRPC calls that ended, by method and status code.")
-                   .Register(registry),
-      .seconds = prometheus::BuildHistogram()
-                     .Name("understudy_call_seconds")
-                     .Help("How long gRPC calls took, by method. A stream counts from start to end.")
-                     .Register(registry),
+      .calls =
+          jobs::AddCounters(registry, "understudy_calls_total", "gRPC calls that ended, by method and status code."),
+      .seconds = jobs::AddHistograms(registry, "understudy_call_seconds",
+                                     "How long gRPC calls took, by method. A stream counts from start to end."),
   });
 }
 

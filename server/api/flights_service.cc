@@ -52,7 +52,8 @@ class FlightsService final
       if (!recording.ok()) return recording.status();
       absl::Status logged = store::Audit(backend_.database, caller.name, "replay", "recording " + recording->name());
       if (!logged.ok()) return logged;
-      return live::Replay(backend_.database, backend_.stages, *recording, *request, send);
+      store::Reader reader{backend_.database, caller.name};
+      return live::Replay(reader, backend_.stages, *recording, *request, send);
     });
   }
 

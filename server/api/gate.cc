@@ -9,6 +9,8 @@
 #include <span>
 #include <utility>
 
+#include "jobs/instruments.h"
+
 namespace understudy::api {
 namespace {
 
@@ -76,12 +78,9 @@ class GatedCredentials : public grpc::ServerCredentials {
 
 std::shared_ptr<grpc::ServerCredentials> Gate(const Tokens& tokens, const Certificates* certificates,
                                               prometheus::Registry& registry) {
-  return std::make_shared<GatedCredentials>(tokens, certificates,
-                                            prometheus::BuildCounter()
-                                                .Name("understudy_calls_refused_total")
-                                                .Help("Calls without a valid token.")
-                                                .Register(registry)
-                                                .Add({}));
+  return std::make_shared<GatedCredentials>(
+      tokens, certificates,
+      jobs::AddCounter(registry, "understudy_calls_refused_total", "Calls without a valid token."));
 }
 
 }  // namespace understudy::api

@@ -13,6 +13,7 @@
 #include "api/flights_service.h"
 #include "api/gate.h"
 #include "api/jobs_service.h"
+#include "api/participation_service.h"
 #include "api/plants_service.h"
 #include "api/policies_service.h"
 #include "api/recordings_service.h"
@@ -35,9 +36,9 @@ constexpr int kLargestRequest = 64 << 20;
 constexpr int kSilenceMilliseconds = 60'000;  // Before a client is asked whether it is there, and for its answer.
 constexpr int kMostCalls = 1024;              // Each call in progress holds a thread.
 
-void Configure(grpc::ServerBuilder& builder) {
+void Configure(grpc::ServerBuilder& builder, size_t most_buffered) {
   builder.SetMaxReceiveMessageSize(kLargestRequest);
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMostCalls));
+  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMostCalls).Resize(most_buffered));
   // By default a thread ends when two others are idle, so that most calls would pay for starting one.
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 16);
   // By default a second server would silently share the port.
@@ -53,13 +54,13 @@ void Configure(grpc::ServerBuilder& builder) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Address& address, const Backend& backend,
-                                                              prometheus::Registry& registry) {
+absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Address& address, size_t most_buffered,
+                                                              const Backend& backend, prometheus::Registry& registry) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   auto self = std::make_unique<GrpcServer>();
   grpc::ServerBuilder builder;
-  Configure(builder);
+  Configure(builder, most_buffered);
   for (const auto make : kServices) builder.RegisterService(self->services_.emplace_back(make(backend)).get());
   self->acceptor_ = std::make_unique<Acceptor>(backend, builder);
   for (const auto make : {MakeControlService, MakeFlightsService}) {

@@ -15,8 +15,10 @@ namespace understudy::api {
 
 class GrpcServer {
  public:
-  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const Address& address, const Backend& backend,
-                                                           prometheus::Registry& registry);
+  // When messages that are still arriving hold more than `most_buffered` bytes, gRPC ends calls of its own choice with
+  // RESOURCE_EXHAUSTED. Those include robots' streams, so it should be a last resort before the memory runs out.
+  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const Address& address, size_t most_buffered,
+                                                           const Backend& backend, prometheus::Registry& registry);
   // Lets calls finish for a moment, and then cuts them off.
   ~GrpcServer();
 

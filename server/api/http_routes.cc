@@ -9,6 +9,7 @@
 #include "api/http_origin.h"
 #include "api/permissions.h"
 #include "api/sessions_service.h"
+#include "jobs/instruments.h"
 #include "live/streams.h"
 
 namespace understudy::api {
@@ -27,16 +28,14 @@ HttpResponse Health(jobs::Queue& queue) {
 // What is measured only when asked for.
 std::vector<prometheus::MetricFamily> Readings(const Site& site, const std::filesystem::path& data) {
   prometheus::Registry readings;
-  const auto set = [&](const char* name, const char* help, double value) {
-    prometheus::BuildGauge().Name(name).Help(help).Register(readings).Add({}).Set(value);
-  };
   std::error_code error;
   if (const auto free = std::filesystem::space(data, error).available; !error) {
-    set("understudy_disk_free_bytes", "Free space on the data folder's disk.", static_cast<double>(free));
+    jobs::AddGauge(readings, "understudy_disk_free_bytes", "Free space on the data folder's disk.")
+        .Set(static_cast<double>(free));
   }
   if (const absl::Time now = absl::Now(); site.certificates() != nullptr) {
-    set("understudy_certificate_seconds_left", "Until the certificate for browsers expires.",
-        absl::ToDoubleSeconds(site.certificates()->Current(now)->general.expires - now));
+    jobs::AddGauge(readings, "understudy_certificate_seconds_left", "Until the certificate for browsers expires.")
+        .Set(absl::ToDoubleSeconds(site.certificates()->Current(now)->general.expires - now));
   }
   return readings.Collect();
 }

@@ -15,26 +15,28 @@ class PlantsService final : public v1::Plants::Service {
 
   grpc::Status AddPlant(grpc::ServerContext* context, const v1::AddPlantRequest* request, v1::Plant* reply) override {
     return Serve(backend_, *context, [&](const Caller& caller) {
+      store::Reader reader{backend_.database, caller.name};
       const auto whole =
-          jobs::StandAlone(backend_.database, wire::FromWire(request->file()),
+          jobs::StandAlone(reader, wire::FromWire(request->file()),
                            {request->name(), {request->actuators().begin(), request->actuators().end()}});
       if (!whole.ok()) return whole.status();
-      const absl::Status status = Reply(store::Plants::Add(backend_.database, whole->file, caller.name), *reply);
+      const absl::Status status = Reply(store::Plants::Add(reader, whole->file), *reply);
       reply->mutable_notes()->Add(whole->notes.begin(), whole->notes.end());
       return status;
     });
   }
 
   grpc::Status GetPlant(grpc::ServerContext* context, const v1::GetPlantRequest* request, v1::Plant* reply) override {
-    return Serve(backend_, *context, [&](const Caller&) {
-      return Reply(store::Plants::Get(backend_.database, request->name(), request->revision()), *reply);
+    return Serve(backend_, *context, [&](const Caller& caller) {
+      store::Reader reader{backend_.database, caller.name};
+      return Reply(store::Plants::Get(reader, request->name(), request->revision()), *reply);
     });
   }
 
   grpc::Status ListPlants(grpc::ServerContext* context, const v1::ListPlantsRequest* request,
                           v1::ListPlantsResponse* reply) override {
-    return Serve(backend_, *context, [&](const Caller&) {
-      return ListRevisions(backend_.database, *request, *reply, *reply->mutable_plants());
+    return Serve(backend_, *context, [&](const Caller& caller) {
+      return ListRevisions({backend_.database, caller.name}, *request, *reply, *reply->mutable_plants());
     });
   }
 

@@ -14,15 +14,16 @@ class PoliciesService final : public v1::Policies::Service {
   explicit PoliciesService(const Backend& backend) : backend_(backend) {}
 
   grpc::Status GetPolicy(grpc::ServerContext* context, const v1::PolicyChoice* request, v1::Policy* reply) override {
-    return Serve(backend_, *context, [&](const Caller&) {
-      return Reply(store::Policies::Get(backend_.database, request->name(), request->revision()), *reply);
+    return Serve(backend_, *context, [&](const Caller& caller) {
+      store::Reader reader{backend_.database, caller.name};
+      return Reply(store::Policies::Get(reader, request->name(), request->revision()), *reply);
     });
   }
 
   grpc::Status ListPolicies(grpc::ServerContext* context, const v1::ListPoliciesRequest* request,
                             v1::ListPoliciesResponse* reply) override {
-    return Serve(backend_, *context, [&](const Caller&) {
-      return ListRevisions(backend_.database, *request, *reply, *reply->mutable_policies());
+    return Serve(backend_, *context, [&](const Caller& caller) {
+      return ListRevisions({backend_.database, caller.name}, *request, *reply, *reply->mutable_policies());
     });
   }
 
@@ -35,7 +36,8 @@ class PoliciesService final : public v1::Policies::Service {
 
   grpc::Status ExportPolicy(grpc::ServerContext* context, const v1::PolicyChoice* request, v1::Source* reply) override {
     return Serve(backend_, *context, [&](const Caller& caller) {
-      const auto policy = store::Policies::Get(backend_.database, request->name(), request->revision());
+      store::Reader reader{backend_.database, caller.name};
+      const auto policy = store::Policies::Get(reader, request->name(), request->revision());
       if (!policy.ok()) return policy.status();
       absl::Status logged = store::Audit(backend_.database, caller.name, "export", "policy " + wire::FullName(*policy));
       if (logged.ok()) *reply = wire::ToOnnx(*policy);

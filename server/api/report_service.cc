@@ -5,7 +5,6 @@
 #include "store/recordings.h"
 #include "store/results.h"
 #include "understudy/v1/report.grpc.pb.h"
-#include "wire/pieces.h"
 #include "wire/report.h"
 
 namespace understudy::api {
@@ -41,10 +40,9 @@ class ReportsService final : public v1::Reports::Service {
       }
       if (absl::Status open = CheckJobIsOpen(backend_, caller, request->job()); !open.ok()) return open;
       if (absl::Status logged = LogExport(caller, *request); !logged.ok()) return logged;
-      wire::PieceJoiner joiner;
       absl::Status status =
-          store::StreamResult(backend_.database, request->job(), report.view(), [&](v1::JobEvent event, bool) {
-            if (const std::optional<v1::JobResult> piece = joiner.Add(std::move(event))) report.Add(*piece);
+          store::StreamPieces(backend_.database, request->job(), report.view(), [&](const v1::JobResult& piece) {
+            report.Add(piece);
             return heard;
           });
       if (!heard) return absl::CancelledError("the client has gone");

@@ -108,17 +108,18 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
 
   prometheus::Registry registry;
   jobs::Queue queue(**database, registry, options.workers, absl::Seconds(options.lease));
-  live::Streams streams(queue, storage->data / "kernels", registry);
-  live::Flights flights(queue, streams.stages(), registry);
+  live::Venue venue(queue, storage->data / "kernels");
+  live::Streams streams(venue, registry);
+  live::Flights flights(venue, registry);
   const Backend backend{.tokens = **tokens,
                         .database = **database,
                         .queue = queue,
                         .streams = streams,
                         .leases = streams.leases(),
-                        .stages = streams.stages(),
+                        .stages = venue.stages,
                         .flights = flights,
                         .site = site};
-  const auto grpc = GrpcServer::Start(*grpc_address, backend, registry);
+  const auto grpc = GrpcServer::Start(*grpc_address, options.buffer_limit << 20, backend, registry);
   if (!grpc.ok()) return grpc.status();
   const auto http = HttpServer::Start(HttpOptionsOf(*http_address, site),
                                       HttpRoutes(backend, registry, (*grpc)->InProcessChannel(), storage->data));
@@ -132,9 +133,7 @@ absl::Status RunServer(const ServerOptions& options, absl::FunctionRef<void()> w
   spdlog::info("serving gRPC on {}, HTTP on {}", ToString((*grpc)->address()), ToString((*http)->address()));
   wait();
   spdlog::info("stopping");
-  const absl::Time deadline = absl::Now() + absl::Seconds(options.drain);
-  flights.Drain(deadline);
-  streams.Drain(deadline);
+  venue.Drain(absl::Now() + absl::Seconds(options.drain));
   return absl::OkStatus();
 }
 

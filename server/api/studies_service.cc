@@ -42,8 +42,9 @@ class StudiesService final : public v1::Studies::Service {
                            v1::Study* reply) override {
     return Serve(backend_, *context, [&](const Caller& caller) {
       v1::CreateStudyRequest pinned = *request;
+      store::Reader reader{backend_.database, caller.name};
       const absl::StatusOr<study::Protocol> protocol =
-          jobs::Pin(backend_.queue, *pinned.mutable_protocol(), caller.name, [&] { return !context->IsCancelled(); });
+          jobs::Pin(backend_.queue, *pinned.mutable_protocol(), reader, [&] { return !context->IsCancelled(); });
       if (!protocol.ok()) return protocol.status();
       *reply = wire::DescribeStudy(*protocol);
       absl::Status status = request->validate_only() ? absl::OkStatus() : backend_.database.Write([&](Connection& sql) {
@@ -169,7 +170,7 @@ class StudiesService final : public v1::Studies::Service {
     return Serve(backend_, *context, [&](const Caller& caller) {
       const bool simulated = request->job() != 0;
       const absl::StatusOr<v1::StudyResult> result =
-          simulated ? ReadDryRun(request->job())
+          simulated ? ReadDryRun(caller, request->job())
                     : jobs::ReadStudy(backend_.database, request->study(), caller.name, false);
       if (!result.ok()) return result.status();
       const std::string name = request->table().empty() ? "trials" : absl::AsciiStrToLower(request->table());
@@ -214,7 +215,8 @@ class StudiesService final : public v1::Studies::Service {
     return status;
   }
 
-  absl::StatusOr<v1::StudyResult> ReadDryRun(int64_t job) const {
+  absl::StatusOr<v1::StudyResult> ReadDryRun(const Caller& caller, int64_t job) const {
+    if (absl::Status open = CheckJobIsOpen(backend_, caller, job); !open.ok()) return open;
     const absl::StatusOr<store::FinishedJob> finished = store::ReadFinishedJob(backend_.database, job, v1::SUMMARY);
     if (!finished.ok()) return finished.status();
     if (!finished->result.has_study()) return BadInput({.key = "job"}, fmt::format("job {} is not a dry run", job));
@@ -240,39 +242,10 @@ class StudiesService final : public v1::Studies::Service {
   const Backend backend_;
 };
 
-class ParticipationService final : public v1::Participation::Service {
- public:
-  explicit ParticipationService(const Backend& backend) : backend_(backend) {}
-
-  grpc::Status GetStep(grpc::ServerContext* context, const google::protobuf::Empty*, v1::Step* reply) override {
-    return Serve(backend_, *context, [&](const Caller& caller) {
-      return Reply(backend_.database.Read([&](Connection& sql) { return store::GetStep(sql, caller.subject); }),
-                   *reply);
-    });
-  }
-
-  grpc::Status CompleteStep(grpc::ServerContext* context, const v1::CompleteStepRequest* request,
-                            v1::Step* reply) override {
-    return Serve(backend_, *context, [&](const Caller& caller) {
-      return backend_.database.Write([&](Connection& sql) {
-        const absl::Status status = store::CompleteStep(sql, caller.subject, *request);
-        return status.ok() ? Reply(store::GetStep(sql, caller.subject), *reply) : status;
-      });
-    });
-  }
-
- private:
-  const Backend backend_;
-};
-
 }  // namespace
 
 std::unique_ptr<grpc::Service> MakeStudiesService(const Backend& backend) {
   return std::make_unique<StudiesService>(backend);
-}
-
-std::unique_ptr<grpc::Service> MakeParticipationService(const Backend& backend) {
-  return std::make_unique<ParticipationService>(backend);
 }
 
 }  // namespace understudy::api

@@ -9,6 +9,5 @@
 namespace understudy::api {
 
 std::unique_ptr<grpc::Service> MakeStudiesService(const Backend& backend);
-std::unique_ptr<grpc::Service> MakeParticipationService(const Backend& backend);
 
 }  // namespace understudy::api

@@ -134,8 +134,8 @@ absl::StatusOr<std::vector<store::NewPart>> PrepareClone(v1::JobRequest& request
   if (IsSimulatedPilot(clone.name())) {
     return BadInput({.key = "--name"}, fmt::format("'{}' is a simulated pilot; choose another name", clone.name()));
   }
-  absl::Status owned = context.database.Read(
-      [&](store::Connection& sql) { return store::Policies::CheckMayChange(sql, clone.name(), context.owner); });
+  absl::Status owned = context.reader.database.Read(
+      [&](store::Connection& sql) { return store::Policies::CheckMayChange(sql, clone.name(), context.reader.name); });
   if (!owned.ok()) return owned;
   const absl::StatusOr<model::Scene> scene = ReadScene(clone.scene());
   if (!scene.ok()) return scene.status();
@@ -144,7 +144,7 @@ absl::StatusOr<std::vector<store::NewPart>> PrepareClone(v1::JobRequest& request
   }
   if (absl::Status status = cloning::Validate(wire::FromWire(clone.options()), *scene); !status.ok()) return status;
   wire::Complete(*clone.mutable_options());
-  absl::StatusOr<v1::Registration> found = Register(context.queue, clone.scene(), context.owner, context.keep_waiting);
+  absl::StatusOr<v1::Registration> found = Register(context.queue, clone.scene(), context.reader, context.keep_waiting);
   if (!found.ok()) return found.status();
   *clone.mutable_registration() = *std::move(found);
   return std::vector<store::NewPart>();

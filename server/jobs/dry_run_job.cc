@@ -158,7 +158,7 @@ absl::Status FlyCell(CellFlight& flight, const v1::DryRunRequest& request, const
 absl::StatusOr<std::vector<store::NewPart>> PrepareDryRun(v1::JobRequest& request, const PrepareContext& context) {
   v1::DryRunRequest& dry_run = *request.mutable_dry_run();
   const absl::StatusOr<study::Protocol> protocol =
-      Pin(context.queue, *dry_run.mutable_protocol(), context.owner, context.keep_waiting);
+      Pin(context.queue, *dry_run.mutable_protocol(), context.reader, context.keep_waiting);
   if (!protocol.ok()) return protocol.status();
   absl::Status status = Complete(dry_run, *protocol);
   if (status.ok()) status = CheckPilots(dry_run);

@@ -19,8 +19,8 @@ absl::Status CheckRecording(const v1::RecordingName& name, int64_t episodes, con
     return BadInput({.key = "record"},
                     fmt::format("a recording holds up to {} numbers: {} episodes of this scene", kMostValues, most));
   }
-  return context.database.Read(
-      [&](store::Connection& sql) { return store::CheckRecordingName(sql, name, context.owner); });
+  return context.reader.database.Read(
+      [&](store::Connection& sql) { return store::CheckRecordingName(sql, name, context.reader.name); });
 }
 
 absl::StatusOr<std::unique_ptr<simulation::Arbiter>> MakeArbiter(const v1::TrialsOptions& options,
@@ -35,6 +35,14 @@ absl::StatusOr<std::unique_ptr<simulation::Arbiter>> MakeArbiter(const v1::Trial
     if (!safeguard.ok()) return safeguard.status();
   }
   return assist::MakeArbiter(assistance->method, assistance->options, world, *safeguard, compiler);
+}
+
+simulation::Sketch SketchOf(simulation::RecordedEpisode& episode, const model::Scene& scene) {
+  simulation::Sketch sketch(scene);
+  for (size_t row = 0; row < episode.rows(); ++row) {
+    sketch.Add(episode.At(row), episode.Clearance(row), row + 1 == episode.rows());
+  }
+  return sketch;
 }
 
 simulation::Episode FlyEpisode(const simulation::World& world, simulation::Pilot& pilot, simulation::Arbiter& arbiter,

@@ -1,10 +1,11 @@
-// What the jobs that simulate episodes share.
+// What the jobs that simulate or draw episodes share.
 #pragma once
 
 #include <memory>
 
 #include "jobs/kinds.h"
 #include "simulation/episode.h"
+#include "simulation/recorded_episode.h"
 #include "simulation/recorder.h"
 #include "simulation/sketch.h"
 
@@ -19,6 +20,8 @@ absl::StatusOr<std::unique_ptr<simulation::Arbiter>> MakeArbiter(const v1::Trial
                                                                  const v1::Registration& registration,
                                                                  const std::shared_ptr<const simulation::World>& world,
                                                                  symbolic::Compiler& compiler);
+
+simulation::Sketch SketchOf(simulation::RecordedEpisode& episode, const model::Scene& scene);
 
 // RunEpisode, into a sketch and a recorder, each of which may be null.
 simulation::Episode FlyEpisode(const simulation::World& world, simulation::Pilot& pilot, simulation::Arbiter& arbiter,

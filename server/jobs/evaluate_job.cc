@@ -13,10 +13,9 @@
 #include "learning/evaluation.h"
 #include "model/overrides.h"
 #include "planning/plan_task.h"
-#include "store/provenance.h"
+#include "store/restrictions.h"
 #include "store/results.h"
 #include "wire/common.h"
-#include "wire/pieces.h"
 #include "wire/planning.h"
 #include "wire/recording.h"
 #include "wire/stored.h"
@@ -34,14 +33,11 @@ constexpr double kSameTerms = 1e-6;
 // Those that converged, each with only its movement and terms. The others keep their place, but are empty.
 absl::Status CopyPlans(store::Database& database, v1::EvaluateRequest& request) {
   v1::PlanResult& plans = *request.mutable_plans();
-  wire::PieceJoiner joiner;
   size_t bytes = 0;
   const absl::Status status =
-      store::StreamResult(database, request.plan_job(), v1::FULL, [&](v1::JobEvent event, bool) {
-        const std::optional<v1::JobResult> piece = joiner.Add(std::move(event));
-        if (!piece) return true;
-        plans.mutable_terms()->MergeFrom(piece->plan().terms());
-        for (const v1::Plan& plan : piece->plan().plans()) {
+      store::StreamPieces(database, request.plan_job(), v1::FULL, [&](const v1::JobResult& piece) {
+        plans.mutable_terms()->MergeFrom(piece.plan().terms());
+        for (const v1::Plan& plan : piece.plan().plans()) {
           v1::Plan& kept = *plans.add_plans();
           if (!plan.converged()) continue;
           kept.set_converged(true);
@@ -60,16 +56,18 @@ absl::Status CopyPlans(store::Database& database, v1::EvaluateRequest& request) 
 }
 
 absl::Status AdoptJob(v1::EvaluateRequest& request, const PrepareContext& context) {
-  const absl::StatusOr<v1::Job> job = context.database.Read([&](store::Connection& sql) -> absl::StatusOr<v1::Job> {
-    if (absl::Status open = store::CheckJobIsOpen(sql, request.plan_job(), context.owner); !open.ok()) return open;
-    return store::GetJobWithRequest(sql, request.plan_job());
-  });
+  const absl::StatusOr<v1::Job> job =
+      context.reader.database.Read([&](store::Connection& sql) -> absl::StatusOr<v1::Job> {
+        const absl::Status open = store::CheckJobIsOpen(sql, request.plan_job(), context.reader.name);
+        if (!open.ok()) return open;
+        return store::GetJobWithRequest(sql, request.plan_job());
+      });
   if (!job.ok()) return job.status();
   const v1::JobRequest& planned = job->request();
   if (!planned.has_plan() && !planned.has_transfer()) {
     return BadInput({.key = "--plan"}, fmt::format("job {} is a {} job, not plan or transfer", job->id(), job->kind()));
   }
-  if (absl::Status status = CopyPlans(context.database, request); !status.ok()) return status;
+  if (absl::Status status = CopyPlans(context.reader.database, request); !status.ok()) return status;
   v1::Task& task = *request.mutable_task();
   *task.mutable_plant() = planned.has_plan() ? planned.plan().task().plant() : planned.transfer().to();
   // Inserting leaves the request's own values as they are.

@@ -10,7 +10,6 @@
 #include "jobs/tasks.h"
 #include "store/results.h"
 #include "wire/execution.h"
-#include "wire/pieces.h"
 #include "wire/planning.h"
 
 namespace understudy::jobs {
@@ -27,13 +26,10 @@ planning::Problem Pose(const v1::Plan& plan, model::Task& task) {
 absl::StatusOr<v1::PlanResult> ReadPlan(store::Database& database, int64_t job, int index) {
   v1::PlanResult found;
   int seen = 0;
-  wire::PieceJoiner joiner;
-  const absl::Status status = store::StreamResult(database, job, v1::FULL, [&](v1::JobEvent event, bool) {
-    if (const std::optional<v1::JobResult> piece = joiner.Add(std::move(event))) {
-      found.mutable_terms()->MergeFrom(piece->plan().terms());
-      for (const v1::Plan& plan : piece->plan().plans()) {
-        if (seen++ == index) *found.add_plans() = plan;
-      }
+  const absl::Status status = store::StreamPieces(database, job, v1::FULL, [&](const v1::JobResult& piece) {
+    found.mutable_terms()->MergeFrom(piece.plan().terms());
+    for (const v1::Plan& plan : piece.plan().plans()) {
+      if (seen++ == index) *found.add_plans() = plan;
     }
     return found.plans().empty();
   });

@@ -35,8 +35,8 @@ absl::StatusOr<std::vector<store::NewPart>> PrepareIdentify(v1::JobRequest& requ
   absl::Status status = identification::Validate(options, *plant);
   if (status.ok() && identify.save()) status = CheckRevisable(file, *plant, options);
   if (status.ok() && identify.save()) {
-    status = context.database.Read(
-        [&](store::Connection& sql) { return store::Plants::CheckMayChange(sql, plant->name, context.owner); });
+    status = context.reader.database.Read(
+        [&](store::Connection& sql) { return store::Plants::CheckMayChange(sql, plant->name, context.reader.name); });
   }
   if (!status.ok()) return status;
   identify.set_hold_out(options.hold_out);

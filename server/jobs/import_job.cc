@@ -16,8 +16,8 @@ absl::StatusOr<std::vector<store::NewPart>> PrepareImport(v1::JobRequest& reques
     name.set_name(store::RecordingNameFor(import.recordings().inputs(0).name()));
     if (name.if_taken() == v1::RecordingName::FAIL) name.set_if_taken(v1::RecordingName::NUMBER);
   }
-  const absl::Status allowed = context.database.Read(
-      [&](store::Connection& sql) { return store::CheckRecordingName(sql, name, context.owner); });
+  const absl::Status allowed = context.reader.database.Read(
+      [&](store::Connection& sql) { return store::CheckRecordingName(sql, name, context.reader.name); });
   if (!allowed.ok()) return allowed;
   return std::vector<store::NewPart>();
 }

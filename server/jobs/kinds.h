@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "base/progress.h"
-#include "store/database.h"
 #include "store/jobs.h"
 #include "store/parts.h"
+#include "store/reader.h"
 #include "symbolic/compiler.h"
 #include "understudy/v1/jobs.pb.h"
 
@@ -27,11 +27,10 @@ struct RunContext {
 class Queue;
 
 struct PrepareContext {
-  store::Database& database;
+  store::Reader& reader;  // The job's owner.
   int workers = 1;
-  // For a kind that must first have another job done: where, for whom, and whether they are still there.
+  // For a kind that must first have another job done: where, and whether the owner is still there.
   Queue& queue;
-  std::string owner;
   std::function<bool()> keep_waiting;
 };
 

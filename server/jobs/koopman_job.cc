@@ -18,8 +18,8 @@ absl::StatusOr<std::vector<store::NewPart>> PrepareKoopman(v1::JobRequest& reque
                     "name either the columns that are states and controls, or a plant that has them");
   }
   if (absl::Status status = koopman::Validate(wire::FromWire(asked)); !status.ok()) return status;
-  const absl::Status allowed = context.database.Read(
-      [&](store::Connection& sql) { return store::Plants::CheckMayChange(sql, asked.name(), context.owner); });
+  const absl::Status allowed = context.reader.database.Read(
+      [&](store::Connection& sql) { return store::Plants::CheckMayChange(sql, asked.name(), context.reader.name); });
   if (!allowed.ok()) return allowed;
   return std::vector<store::NewPart>();
 }

@@ -1,33 +1,23 @@
 #include "jobs/metrics.h"
 
+#include "jobs/instruments.h"
+
 namespace understudy::jobs {
 namespace {
 
-prometheus::Family<prometheus::Counter>& Counters(prometheus::Registry& registry, const char* name, const char* help) {
-  return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
-}
-
-prometheus::Gauge& Gauge(prometheus::Registry& registry, const char* name, const char* help) {
-  return prometheus::BuildGauge().Name(name).Help(help).Register(registry).Add({});
-}
-
 prometheus::Histogram& Durations(prometheus::Registry& registry, const char* name, const char* help) {
-  return prometheus::BuildHistogram().Name(name).Help(help).Register(registry).Add({}, DurationBuckets());
+  return AddHistograms(registry, name, help).Add({}, DurationBuckets());
 }
 
 }  // namespace
 
-prometheus::Histogram::BucketBoundaries DurationBuckets() {
-  return {0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000};
-}
-
 Metrics::Metrics(prometheus::Registry& registry)
-    : jobs_ended(Counters(registry, "understudy_jobs_total", "Jobs that ended, by kind and state.")),
-      workers_ended(Counters(registry, "understudy_worker_exits_total", "Workers that ended, by cause.")),
-      kernels(Counters(registry, "understudy_kernels_total", "Compiled programs that workers needed, by source.")),
-      queue_depth(Gauge(registry, "understudy_queue_depth", "Parts of jobs that wait for a worker.")),
-      workers(Gauge(registry, "understudy_workers", "Worker processes that are running.")),
-      busy_workers(Gauge(registry, "understudy_workers_busy", "Workers that have a part of a job.")),
+    : jobs_ended(AddCounters(registry, "understudy_jobs_total", "Jobs that ended, by kind and state.")),
+      workers_ended(AddCounters(registry, "understudy_worker_exits_total", "Workers that ended, by cause.")),
+      kernels(AddCounters(registry, "understudy_kernels_total", "Compiled programs that workers needed, by source.")),
+      queue_depth(AddGauge(registry, "understudy_queue_depth", "Parts of jobs that wait for a worker.")),
+      workers(AddGauge(registry, "understudy_workers", "Worker processes that are running.")),
+      busy_workers(AddGauge(registry, "understudy_workers_busy", "Workers that have a part of a job.")),
       queue_wait(Durations(registry, "understudy_queue_wait_seconds", "From storing a job to first starting it.")),
       solve(Durations(registry, "understudy_solve_seconds", "The solver's time for each part of a job.")),
       compile(Durations(registry, "understudy_compile_seconds", "Compiling, for each part that had to.")) {}

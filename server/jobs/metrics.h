@@ -13,9 +13,6 @@
 
 namespace understudy::jobs {
 
-// From 100 microseconds to 1,000 seconds.
-prometheus::Histogram::BucketBoundaries DurationBuckets();
-
 struct Metrics {
   explicit Metrics(prometheus::Registry& registry);
 

@@ -12,10 +12,9 @@
 #include "model/limits.h"
 #include "planning/plan_task.h"
 #include "simulation/rollouts.h"
-#include "store/provenance.h"
+#include "store/restrictions.h"
 #include "store/results.h"
 #include "wire/common.h"
-#include "wire/pieces.h"
 #include "wire/planning.h"
 
 namespace understudy::jobs {
@@ -58,14 +57,11 @@ absl::StatusOr<Inputs> Read(const v1::PlanRequest& request) {
 
 absl::Status CopyControlsOfJob(const PrepareContext& context, v1::WarmStart& warm_start) {
   if (!warm_start.controls().empty()) return BadInput({.key = "warm_start"}, "give `controls` or `job`, not both");
-  absl::Status status = context.database.Read(
-      [&](store::Connection& sql) { return store::CheckJobIsOpen(sql, warm_start.job(), context.owner); });
+  absl::Status status = context.reader.database.Read(
+      [&](store::Connection& sql) { return store::CheckJobIsOpen(sql, warm_start.job(), context.reader.name); });
   if (!status.ok()) return status;
-  wire::PieceJoiner joiner;
-  status = store::StreamResult(context.database, warm_start.job(), v1::FULL, [&](v1::JobEvent event, bool) {
-    if (const std::optional<v1::JobResult> piece = joiner.Add(std::move(event))) {
-      for (const v1::Plan& plan : piece->plan().plans()) *warm_start.add_controls() = plan.controls();
-    }
+  status = store::StreamPieces(context.reader.database, warm_start.job(), v1::FULL, [&](const v1::JobResult& piece) {
+    for (const v1::Plan& plan : piece.plan().plans()) *warm_start.add_controls() = plan.controls();
     return true;
   });
   if (!status.ok()) return status;

@@ -7,15 +7,14 @@
 
 namespace understudy::jobs {
 
-absl::StatusOr<urdf::Imported> StandAlone(store::Database& database, const Source& given,
-                                          const urdf::Options& options) {
+absl::StatusOr<urdf::Imported> StandAlone(store::Reader& reader, const Source& given, const urdf::Options& options) {
   if (urdf::IsUrdf(given)) return urdf::Import(given, options);
   if (!options.name.empty() || !options.actuators.empty()) {
     return BadInput({.file = given.name}, "a name and actuators are for a URDF; a plant file gives its own");
   }
   absl::StatusOr<Source> file =
       model::WriteOutUses(given, [&](const std::string& name) -> absl::StatusOr<std::optional<Source>> {
-        const absl::StatusOr<v1::Plant> used = store::Plants::Get(database, name, 0);
+        const absl::StatusOr<v1::Plant> used = store::Plants::Get(reader, name, 0);
         if (!used.ok()) return used.status();
         return used->builtin() ? std::nullopt : std::optional(wire::FromWire(used->file()));
       });

@@ -16,14 +16,14 @@ bool IsSimulatedPilot(const std::string& name) {
   return std::ranges::count(simulation::kPilotNames, absl::AsciiStrToLower(name)) > 0;
 }
 
-absl::StatusOr<v1::Policy> FindPolicy(store::Database& database, const v1::PolicyChoice& choice,
+absl::StatusOr<v1::Policy> FindPolicy(store::Reader& reader, const v1::PolicyChoice& choice,
                                       const model::Scene& scene) {
-  absl::StatusOr<v1::Policy> policy = store::Policies::Get(database, choice.name(), choice.revision());
+  absl::StatusOr<v1::Policy> policy = store::Policies::Get(reader, choice.name(), choice.revision());
   if (absl::Status fit = policy.ok() ? wire::CheckFit(*policy, scene) : absl::OkStatus(); !fit.ok()) return fit;
   return policy;
 }
 
-absl::Status PinPilot(store::Database& database, v1::TrialsRequest& request, const model::Scene& scene) {
+absl::Status PinPilot(store::Reader& reader, v1::TrialsRequest& request, const model::Scene& scene) {
   request.clear_policy();
   std::string& pilot = *request.mutable_options()->mutable_pilot();
   if (IsSimulatedPilot(pilot)) {
@@ -36,7 +36,7 @@ absl::Status PinPilot(store::Database& database, v1::TrialsRequest& request, con
   v1::PolicyChoice choice;
   choice.set_name(numbered ? pilot.substr(0, at) : pilot);
   choice.set_revision(numbered ? revision : 0);
-  absl::StatusOr<v1::Policy> policy = FindPolicy(database, choice, scene);
+  absl::StatusOr<v1::Policy> policy = FindPolicy(reader, choice, scene);
   if (absl::IsNotFound(policy.status())) {
     return BadInput({.key = "pilot"},
                     fmt::format("'{}' is not a pilot; choose from {}, or a policy: {}", pilot,

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "model/scene.h"
-#include "store/database.h"
+#include "store/reader.h"
 #include "understudy/v1/trials.pb.h"
 
 namespace understudy::jobs {
@@ -15,10 +15,9 @@ namespace understudy::jobs {
 bool IsSimulatedPilot(const std::string& name);
 
 // With its network. Refuses one that cannot fly the scene.
-absl::StatusOr<v1::Policy> FindPolicy(store::Database& database, const v1::PolicyChoice& choice,
-                                      const model::Scene& scene);
+absl::StatusOr<v1::Policy> FindPolicy(store::Reader& reader, const v1::PolicyChoice& choice, const model::Scene& scene);
 
 // If the pilot is not a simulated one, copies the policy of that name into the request, and names its revision.
-absl::Status PinPilot(store::Database& database, v1::TrialsRequest& request, const model::Scene& scene);
+absl::Status PinPilot(store::Reader& reader, v1::TrialsRequest& request, const model::Scene& scene);
 
 }  // namespace understudy::jobs

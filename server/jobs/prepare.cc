@@ -34,7 +34,7 @@ std::string DigestOf(const v1::JobRequest& request) {
 
 // Pins every scene, task and plant, wherever a kind of job keeps them. The first of each gives the job its title and
 // plant.
-absl::Status PinAll(store::Database& database, v1::JobRequest& request, v1::Job& job) {
+absl::Status PinAll(store::Reader& reader, v1::JobRequest& request, v1::Job& job) {
   absl::Status status;
   wire::Walk(request, [&](google::protobuf::Message& message) {
     if (const auto* protocol = google::protobuf::DynamicCastToGenerated<v1::ProtocolChoice>(&message)) {
@@ -47,10 +47,10 @@ absl::Status PinAll(store::Database& database, v1::JobRequest& request, v1::Job&
     if (scene) plant = scene->mutable_plant();
     if (!status.ok() || plant == nullptr) return status.ok();
     if (scene) {
-      status = Pin(database, *scene);
+      status = Pin(reader, *scene);
       if (job.title().empty()) job.set_title(scene->name());
     } else {
-      status = task ? Pin(database, *task) : Pin(database, *plant);
+      status = task ? Pin(reader, *task) : Pin(reader, *plant);
     }
     if (task && job.title().empty()) job.set_title(wire::Abridged(task->file().name(), kLongestTitle));
     if (job.plant().empty()) {
@@ -89,8 +89,8 @@ absl::Status Prepare(v1::JobRequest request, const PrepareContext& context, stor
   }
   const absl::StatusOr<Kind> kind = KindOf(request);
   if (!kind.ok()) return kind.status();
-  if (absl::Status status = PinAll(context.database, request, job.job); !status.ok()) return status;
-  if (absl::Status status = PinRecordings(context.database, request, job); !status.ok()) return status;
+  if (absl::Status status = PinAll(context.reader, request, job.job); !status.ok()) return status;
+  if (absl::Status status = PinRecordings(context.reader.database, request, job); !status.ok()) return status;
   job.jobs = JobsReadBy(request);
   if (kind->prepare != nullptr) {
     absl::StatusOr<std::vector<store::NewPart>> parts = kind->prepare(request, context);
@@ -104,6 +104,7 @@ absl::Status Prepare(v1::JobRequest request, const PrepareContext& context, stor
   job.job.set_kind(std::string(kind->name));
   job.job.set_priority(request.priority());
   job.request = request.SerializeAsString();
+  job.sources = context.reader.sources;
   return absl::OkStatus();
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "jobs/episodes.h"
 #include "jobs/scenes.h"
 #include "simulation/recorded_episode.h"
 #include "store/recordings.h"
@@ -19,12 +20,11 @@ namespace understudy::jobs {
 namespace {
 
 // The scenes that came with the request, by their names.
-absl::StatusOr<std::map<std::string, v1::SceneChoice>> PinGiven(store::Database& database,
-                                                                const v1::ProtocolChoice& choice,
+absl::StatusOr<std::map<std::string, v1::SceneChoice>> PinGiven(store::Reader& reader, const v1::ProtocolChoice& choice,
                                                                 const study::Protocol& protocol) {
   std::map<std::string, v1::SceneChoice> given;
   for (v1::SceneChoice scene : choice.scenes()) {
-    if (absl::Status status = Pin(database, scene); !status.ok()) return status;
+    if (absl::Status status = Pin(reader, scene); !status.ok()) return status;
     if (std::ranges::count(protocol.scenes, scene.name(), &study::SceneReference::name) == 0) {
       return BadInput({.key = "--scene"}, fmt::format("the protocol has no scene '{}'", scene.name()));
     }
@@ -39,14 +39,6 @@ absl::Status CheckFlyable(const v1::SceneChoice& pinned, const Place& place, boo
   const absl::StatusOr<model::Scene> scene = ReadScene(pinned);
   if (!scene.ok() || scene->goal || !needs_goal) return scene.status();
   return BadInput(place, fmt::format("the scene '{}' has no 'goal', so no trial could succeed", scene->name));
-}
-
-simulation::Sketch SketchOf(simulation::RecordedEpisode& episode, const model::Scene& scene) {
-  simulation::Sketch sketch(scene);
-  for (size_t row = 0; row < episode.rows(); ++row) {
-    sketch.Add(episode.At(row), episode.Clearance(row), row + 1 == episode.rows());
-  }
-  return sketch;
 }
 
 // Takes each participant's first trials before anyone's later ones.
@@ -78,12 +70,12 @@ absl::Status AddPaths(store::Database& database, const std::string& reader, cons
 
 }  // namespace
 
-absl::StatusOr<study::Protocol> Pin(Queue& queue, v1::ProtocolChoice& choice, const std::string& owner,
+absl::StatusOr<study::Protocol> Pin(Queue& queue, v1::ProtocolChoice& choice, store::Reader& owner,
                                     const std::function<bool()>& keep_waiting) {
   if (!choice.has_file()) return BadInput({.key = "protocol"}, "is missing");
   absl::StatusOr<study::Protocol> protocol = study::ReadProtocol(wire::FromWire(choice.file()));
   if (!protocol.ok()) return protocol;
-  const auto given = PinGiven(queue.database(), choice, *protocol);
+  const auto given = PinGiven(owner, choice, *protocol);
   if (!given.ok()) return given.status();
   choice.clear_scenes();
   choice.clear_registrations();
@@ -92,7 +84,7 @@ absl::StatusOr<study::Protocol> Pin(Queue& queue, v1::ProtocolChoice& choice, co
     scene.set_name(name);
     if (given->contains(name)) {
       scene = given->at(name);
-    } else if (const absl::Status status = Pin(queue.database(), scene); !status.ok()) {
+    } else if (const absl::Status status = Pin(owner, scene); !status.ok()) {
       return wire::AtPlace(status, place);
     }
     if (absl::Status status = CheckFlyable(scene, place, protocol->robots.empty()); !status.ok()) return status;

@@ -9,6 +9,7 @@
 #include "jobs/queue.h"
 #include "model/scene.h"
 #include "simulation/sketch.h"
+#include "store/reader.h"
 #include "study/protocol.h"
 #include "understudy/v1/protocols.pb.h"
 
@@ -18,7 +19,7 @@ namespace understudy::jobs {
 inline constexpr int kTrialsDrawn = 10;
 
 // Reads the protocol, pins and checks each of its scenes, and registers them if it uses the filter. See Register.
-absl::StatusOr<study::Protocol> Pin(Queue& queue, v1::ProtocolChoice& choice, const std::string& owner,
+absl::StatusOr<study::Protocol> Pin(Queue& queue, v1::ProtocolChoice& choice, store::Reader& owner,
                                     const std::function<bool()>& keep_waiting);
 
 v1::StudyResult::Scene DescribeScene(const model::Scene& scene, const v1::SceneChoice& pinned);

@@ -22,7 +22,8 @@ absl::StatusOr<int64_t> Queue::Submit(const v1::JobRequest& request, const std::
                                       const std::function<bool()>& keep_waiting) {
   absl::StatusOr<store::NewJob> job = Identify(request, owner);
   if (!job.ok()) return job.status();
-  const PrepareContext context{database_, AllWorkers(), *this, owner, keep_waiting};
+  store::Reader reader{database_, owner};
+  const PrepareContext context{reader, AllWorkers(), *this, keep_waiting};
   if (absl::Status status = Prepare(request, context, *job); !status.ok()) {
     // A retry must find its job even if what that needed, such as its plant, has gone since.
     const int64_t twin = database_.Read([&](Connection& sql) { return store::FindTwin(sql, *job); }).value_or(0);

@@ -41,14 +41,14 @@ absl::Status ToStatus(const v1::Error& error, const v1::SceneChoice& pinned, std
   return wire::Failure(static_cast<absl::StatusCode>(error.code()), reason, named(error.message()), metadata);
 }
 
-store::NewJob RegistrationJob(const v1::SceneChoice& pinned, const std::string& owner) {
+store::NewJob RegistrationJob(const v1::SceneChoice& pinned, const store::Reader& owner) {
   v1::JobRequest request;
   v1::SceneChoice& scene = *request.mutable_register_scene()->mutable_scene() = pinned;
   scene.mutable_file()->set_name(SceneAlias(pinned));
   scene.mutable_plant()->mutable_file()->set_name(PlantAlias(pinned));
-  store::NewJob job{.request = request.SerializeAsString()};
+  store::NewJob job{.request = request.SerializeAsString(), .sources = owner.sources};
   job.job.set_kind("register_scene");
-  job.job.set_owner(owner);
+  job.job.set_owner(owner.name);
   job.job.set_priority(store::kUrgent);
   job.job.set_title(pinned.name());
   job.job.set_plant(pinned.plant().name());
@@ -62,7 +62,7 @@ bool IsRefusal(const v1::Job& job) {
 }
 
 // The job that has, or will have, the answer.
-absl::StatusOr<int64_t> StartOrJoin(Queue& queue, const v1::SceneChoice& pinned, const std::string& owner) {
+absl::StatusOr<int64_t> StartOrJoin(Queue& queue, const v1::SceneChoice& pinned, const store::Reader& owner) {
   const std::string key = KeyOf(pinned);
   Remembered remembered;
   const absl::Status status = queue.dispatcher().OfferUrgent([&](Connection& sql) {
@@ -99,11 +99,11 @@ absl::Status Remember(store::Database& database, const v1::SceneChoice& pinned, 
 
 }  // namespace
 
-absl::Status Pin(store::Database& database, v1::SceneChoice& scene) {
+absl::Status Pin(store::Reader& reader, v1::SceneChoice& scene) {
   if (scene.has_file()) {
     scene.set_revision(0);
   } else {
-    absl::StatusOr<v1::Scene> stored = store::Scenes::Get(database, scene.name(), scene.revision());
+    absl::StatusOr<v1::Scene> stored = store::Scenes::Get(reader, scene.name(), scene.revision());
     if (!stored.ok()) return stored.status();
     scene.set_revision(stored->revision());
     scene.mutable_file()->Swap(stored->mutable_file());
@@ -112,7 +112,7 @@ absl::Status Pin(store::Database& database, v1::SceneChoice& scene) {
   if (!heading.ok()) return heading.status();
   scene.set_name(heading->name);
   v1::PlantChoice& plant = *scene.mutable_plant();
-  return IsChosen(plant) ? Pin(database, plant) : PinNamed(database, heading->plant, "scene", plant);
+  return IsChosen(plant) ? Pin(reader, plant) : PinNamed(reader, heading->plant, "scene", plant);
 }
 
 absl::StatusOr<model::Scene> ReadScene(const v1::SceneChoice& pinned) {
@@ -123,7 +123,7 @@ absl::StatusOr<model::Scene> ReadScene(const v1::SceneChoice& pinned) {
                   [&] { return model::ReadScene(wire::FromWire(file), wire::FromWire(plant)); });
 }
 
-absl::StatusOr<v1::Registration> Register(Queue& queue, const v1::SceneChoice& pinned, const std::string& owner,
+absl::StatusOr<v1::Registration> Register(Queue& queue, const v1::SceneChoice& pinned, const store::Reader& owner,
                                           const std::function<bool()>& keep_waiting) {
   while (true) {
     const absl::StatusOr<std::optional<v1::Registration>> known = RecallRegistration(queue.database(), pinned);

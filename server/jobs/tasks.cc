@@ -39,20 +39,25 @@ absl::Status SetStarts(model::Task& task, const v1::Task& message) {
   return model::SetStarts(task, starts);
 }
 
-absl::Status PinNamedPlant(store::Database& database, v1::Task& task) {
+absl::Status PinNamedPlant(store::Reader& reader, v1::Task& task) {
   static Memo<model::PlantReference> memo;
   const v1::Source& file = task.file();
   const absl::StatusOr<model::PlantReference> named =
       memo.Get({file.name(), file.content()}, [&] { return model::ReadPlantReference(wire::FromWire(file)); });
   if (!named.ok()) return named.status();
-  return PinNamed(database, *named, "task", *task.mutable_plant());
+  return PinNamed(reader, *named, "task", *task.mutable_plant());
 }
 
 }  // namespace
 
-absl::Status Pin(store::Database& database, v1::PlantChoice& plant) {
+absl::Status Pin(store::Reader& reader, v1::PlantChoice& plant) {
+  if (plant.has_file() && plant.revision() != 0) {
+    // A request that is sent again as it was pinned keeps its revision, and with that its restrictions.
+    const absl::StatusOr<v1::Plant> same = store::Plants::Get(reader, plant.name(), plant.revision());
+    if (same.ok() && same->file().content() == plant.file().content()) return absl::OkStatus();
+  }
   if (plant.has_file()) {
-    const absl::StatusOr<urdf::Imported> whole = StandAlone(database, wire::FromWire(plant.file()));
+    const absl::StatusOr<urdf::Imported> whole = StandAlone(reader, wire::FromWire(plant.file()));
     if (!whole.ok()) return whole.status();
     *plant.mutable_file() = wire::ToWire(whole->file);
     static Memo<model::Plant> memo;
@@ -64,7 +69,7 @@ absl::Status Pin(store::Database& database, v1::PlantChoice& plant) {
     plant.set_revision(0);
     return absl::OkStatus();
   }
-  absl::StatusOr<v1::Plant> stored = store::Plants::Get(database, plant.name(), plant.revision());
+  absl::StatusOr<v1::Plant> stored = store::Plants::Get(reader, plant.name(), plant.revision());
   if (!stored.ok()) return stored.status();
   plant.set_revision(stored->revision());
   plant.mutable_file()->Swap(stored->mutable_file());
@@ -73,19 +78,19 @@ absl::Status Pin(store::Database& database, v1::PlantChoice& plant) {
 
 bool IsChosen(const v1::PlantChoice& plant) { return plant.has_file() || !plant.name().empty(); }
 
-absl::Status PinNamed(store::Database& database, const model::PlantReference& named, std::string_view kind,
+absl::Status PinNamed(store::Reader& reader, const model::PlantReference& named, std::string_view kind,
                       v1::PlantChoice& plant) {
   if (named.name.empty()) {
     return BadInput({.file = named.place.file, .key = "plant"},
                     fmt::format("the {} names no plant, and none was given with it", kind));
   }
   plant.set_name(named.name);
-  const absl::Status status = Pin(database, plant);
+  const absl::Status status = Pin(reader, plant);
   return absl::IsNotFound(status) ? wire::AtPlace(status, named.place) : status;
 }
 
-absl::Status Pin(store::Database& database, v1::Task& task) {
-  return IsChosen(task.plant()) ? Pin(database, *task.mutable_plant()) : PinNamedPlant(database, task);
+absl::Status Pin(store::Reader& reader, v1::Task& task) {
+  return IsChosen(task.plant()) ? Pin(reader, *task.mutable_plant()) : PinNamedPlant(reader, task);
 }
 
 absl::StatusOr<model::Task> ReadTask(const v1::Task& task) {

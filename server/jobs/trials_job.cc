@@ -112,7 +112,7 @@ absl::StatusOr<std::vector<store::NewPart>> PrepareTrials(v1::JobRequest& reques
   if (!scene.ok()) return scene.status();
   const absl::StatusOr<wire::Assistance> assistance = wire::Complete(*trials.mutable_options(), *scene);
   if (!assistance.ok()) return assistance.status();
-  if (absl::Status status = PinPilot(context.database, trials, *scene); !status.ok()) return status;
+  if (absl::Status status = PinPilot(context.reader, trials, *scene); !status.ok()) return status;
   if (trials.has_record()) {
     absl::Status status = CheckRecording(trials.record(), trials.options().episodes(), *scene, context);
     if (!status.ok()) return status;
@@ -120,7 +120,7 @@ absl::StatusOr<std::vector<store::NewPart>> PrepareTrials(v1::JobRequest& reques
   trials.clear_registration();
   if (assistance->method == assist::Method::kFilter) {
     absl::StatusOr<v1::Registration> found =
-        Register(context.queue, trials.scene(), context.owner, context.keep_waiting);
+        Register(context.queue, trials.scene(), context.reader, context.keep_waiting);
     if (!found.ok()) return found.status();
     *trials.mutable_registration() = *std::move(found);
   }

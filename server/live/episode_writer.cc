@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "live/robot_trial.h"
-#include "store/recordings.h"
 #include "wire/error.h"
 
 namespace understudy::live {
@@ -16,12 +15,6 @@ constexpr size_t kValuesInRecording = 2 << 20;
 constexpr double kPeriodsInGap = 2.5;
 
 }  // namespace
-
-EpisodeWriter::EpisodeWriter(store::Database& database, model::Scene scene, v1::RecordingName name, std::string owner)
-    : database_(database), scene_(std::move(scene)), name_(std::move(name)), owner_(std::move(owner)) {
-  // The name was free when the stream opened. If it has been taken since, a number is better than a lost episode.
-  if (name_.if_taken() != v1::RecordingName::REPLACE) name_.set_if_taken(v1::RecordingName::NUMBER);
-}
 
 void EpisodeWriter::Add(const RecordedTick& tick) {
   if (trial_over_) return;
@@ -84,18 +77,16 @@ bool EpisodeWriter::AddWaiting(const RecordedTick& next) {
 void EpisodeWriter::Store() {
   const recording::Imported made = std::move(*rows_).Finish(name_.name(), "a robot's stream");
   rows_.reset();
-  const std::vector<std::string> chunks = store::ChunksOf(made);
-  const auto stored =
-      database_.Write([&](store::Connection& sql) { return store::StoreRecording(sql, owner_, chunks, name_); });
+  const absl::StatusOr<std::string> stored = archive_.StoreEpisode(owner_, name_, made);
   const int64_t rows = std::exchange(unstored_, 0);
-  if (stored.ok()) {
-    ended_.add_recordings(stored->name());
+  if (stored.ok()) ended_.add_recordings(*stored);
+  if (!stored.ok() && ended_.dropped() == 0) *ended_.mutable_error() = wire::ToWire(stored.status());
+  if (stored.ok() || IsWaiting(stored.status())) {
     ended_.set_rows(ended_.rows() + rows);
     name_.set_if_taken(v1::RecordingName::NUMBER);
   } else {
     spdlog::error("{} rows of the recording {} are lost: {}", rows, name_.name(), stored.status().ToString());
     ended_.set_dropped(ended_.dropped() + rows);
-    *ended_.mutable_error() = wire::ToWire(stored.status());
   }
 }
 
@@ -106,7 +97,7 @@ void EpisodeWriter::EndTrial(const std::string& outcome) {
   rows_.reset();
   waiting_.reset();
   trial_over_ = true;
-  const absl::Status status = EndRobotTrial(database_, trial_, outcome, made ? &*made : nullptr);
+  const absl::Status status = EndRobotTrial(archive_, trial_, outcome, std::move(made));
   ended_.set_rows(std::exchange(unstored_, 0));
   if (!status.ok()) *ended_.mutable_error() = wire::ToWire(status);
 }

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "live/archive.h"
 #include "model/scene.h"
 #include "simulation/recorder.h"
-#include "store/database.h"
 #include "understudy/v1/control.pb.h"
 
 namespace understudy::live {
@@ -39,13 +39,14 @@ struct RecordedTick {
 class EpisodeWriter {
  public:
   // `scene` needs only its plant, its rate and its dimensions.
-  EpisodeWriter(store::Database& database, model::Scene scene, v1::RecordingName name, std::string owner);
+  EpisodeWriter(Archive& archive, model::Scene scene, v1::RecordingName name, store::Reader owner)
+      : archive_(archive), scene_(std::move(scene)), name_(std::move(name)), owner_(std::move(owner)) {}
   // Makes the next episode this attempt at a study's trial, and records nothing after it.
   void ServeAsTrial(int64_t id) { trial_ = id; }
 
   void Add(const RecordedTick& tick);
   // `last` has the sequence that a next tick would have had, and a state only if the client gave one.
-  // Returns once all of the episode is on the disk, or has failed to get there.
+  // Returns once all of the episode is on the disk, or waits or has failed to get there.
   v1::EpisodeEnded End(const RecordedTick& last, const std::string& outcome);
 
  private:
@@ -54,10 +55,10 @@ class EpisodeWriter {
   void Store();
   void EndTrial(const std::string& outcome);
 
-  store::Database& database_;
+  Archive& archive_;
   const model::Scene scene_;
   v1::RecordingName name_;
-  const std::string owner_;
+  const store::Reader owner_;
   std::optional<simulation::Recorder> rows_;
   int64_t unstored_ = 0;
   std::optional<RecordedTick> waiting_;

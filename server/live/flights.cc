@@ -6,12 +6,12 @@
 #include <cmath>
 #include <utility>
 
+#include "jobs/instruments.h"
 #include "jobs/scenes.h"
 #include "live/flight.h"
 #include "model/limits.h"
 #include "simulation/normal_stream.h"
 #include "store/recordings.h"
-#include "store/trials.h"
 #include "wire/trials.h"
 
 namespace understudy::live {
@@ -23,8 +23,7 @@ constexpr double kMostFlownValues = 20'000'000;  // In a free flight's recording
 constexpr int kMostRequestsInTick = 100;         // So that even a flood of them cannot hold a flight still.
 constexpr std::chrono::milliseconds kBetweenLooks(200);
 
-absl::Status CheckFlight(const v1::OpenFlight& open, const model::Scene& scene, const std::string& owner,
-                         store::Database& database) {
+absl::Status CheckFlight(const v1::OpenFlight& open, const model::Scene& scene, const store::Reader& owner) {
   if (const double scale = open.time_scale(); scale != 0 && !(scale >= kSlowest && scale <= kFastest)) {
     return BadInput({.key = "time_scale"}, fmt::format("must be from {} to {}", kSlowest, kFastest));
   }
@@ -38,7 +37,8 @@ absl::Status CheckFlight(const v1::OpenFlight& open, const model::Scene& scene, 
     return BadInput({.key = "time_limit"},
                     fmt::format("this scene can be recorded for at most {:.0f} s", std::floor(longest)));
   }
-  return database.Read([&](store::Connection& sql) { return store::CheckRecordingName(sql, open.record(), owner); });
+  return owner.database.Read(
+      [&](store::Connection& sql) { return store::CheckRecordingName(sql, open.record(), owner.name); });
 }
 
 // With no methods yet. The options must be complete.
@@ -83,11 +83,11 @@ absl::StatusOr<Cockpit::Setup> SetUpTrial(Stages& stages, const store::BegunTria
   return setup;
 }
 
-absl::StatusOr<Cockpit::Setup> SetUpFreeFlight(jobs::Queue& queue, Stages& stages, const v1::OpenFlight& open,
-                                               const std::string& owner, const Station& station) {
+absl::StatusOr<Cockpit::Setup> SetUpFreeFlight(Venue& venue, const v1::OpenFlight& open, store::Reader& owner,
+                                               const Station& station) {
   if (!open.has_scene()) return BadInput({.key = "scene"}, "is missing");
   v1::SceneChoice pinned = open.scene();
-  if (absl::Status status = jobs::Pin(queue.database(), pinned); !status.ok()) return status;
+  if (absl::Status status = jobs::Pin(owner, pinned); !status.ok()) return status;
   const absl::StatusOr<model::Scene> scene = jobs::ReadScene(pinned);
   if (!scene.ok()) return scene.status();
   v1::TrialsOptions options;
@@ -95,11 +95,11 @@ absl::StatusOr<Cockpit::Setup> SetUpFreeFlight(jobs::Queue& queue, Stages& stage
   options.set_episodes(1);
   options.set_seed(simulation::NormalStream({open.seed(), 0}).Bits());
   if (absl::Status status = wire::Complete(options, *scene).status(); !status.ok()) return status;
-  if (absl::Status status = CheckFlight(open, *scene, owner, queue.database()); !status.ok()) return status;
+  if (absl::Status status = CheckFlight(open, *scene, owner); !status.ok()) return status;
 
-  absl::StatusOr<Cockpit::Setup> setup = SetUp(stages, *scene, options);
+  absl::StatusOr<Cockpit::Setup> setup = SetUp(venue.stages, *scene, options);
   if (!setup.ok()) return setup;
-  const auto registration = jobs::Register(queue, pinned, owner, [&] { return station.Gone().empty(); });
+  const auto registration = jobs::Register(venue.queue, pinned, owner, [&] { return station.Gone().empty(); });
   for (const char* method : {"none", "mda", "filter"}) {
     options.set_assist(method);
     if (absl::Status status = AddMethod(options, registration, *setup); !status.ok() && method == setup->method) {
@@ -119,22 +119,15 @@ void SendEnded(v1::FlightEnded ended, Station& station) {
 
 }  // namespace
 
-Flights::Flights(jobs::Queue& queue, Stages& stages, prometheus::Registry& registry)
-    : queue_(queue),
-      stages_(stages),
-      open_(prometheus::BuildGauge()
-                .Name("understudy_flights")
-                .Help("Open flights, free ones and trials.")
-                .Register(registry)
-                .Add({})),
-      slow_links_(prometheus::BuildCounter()
-                      .Name("understudy_flight_slow_links_total")
-                      .Help("Pauses of flights because the station fell behind.")
-                      .Register(registry)
-                      .Add({})) {}
+Flights::Flights(Venue& venue, prometheus::Registry& registry)
+    : venue_(venue),
+      open_(jobs::AddGauge(registry, "understudy_flights", "Open flights, free ones and trials.")),
+      slow_links_(jobs::AddCounter(registry, "understudy_flight_slow_links_total",
+                                   "Pauses of flights because the station fell behind.")) {}
 
 absl::Status Flights::Fly(const v1::OpenFlight& open, const std::string& owner, Station& station) {
-  absl::StatusOr<Cockpit::Setup> setup = SetUpFreeFlight(queue_, stages_, open, owner, station);
+  store::Reader reader{venue_.queue.database(), owner};
+  absl::StatusOr<Cockpit::Setup> setup = SetUpFreeFlight(venue_, open, reader, station);
   if (!setup.ok()) return setup.status();
   Cockpit cockpit(*std::move(setup));
   Flight flight(
@@ -144,33 +137,28 @@ absl::Status Flights::Fly(const v1::OpenFlight& open, const std::string& owner, 
 
   v1::FlightEnded ended = flight.Ended();
   if (const auto recorded = cockpit.Record(ended.outcome()); recorded && cockpit.episode().ticks > 0) {
-    // The name was free when the flight began. If it has been taken since, a number is better than a lost episode.
-    v1::RecordingName name = open.record();
-    if (name.if_taken() != v1::RecordingName::REPLACE) name.set_if_taken(v1::RecordingName::NUMBER);
-    const std::vector<std::string> chunks = store::ChunksOf(*recorded);
-    const absl::StatusOr<v1::Recording> stored = queue_.database().Write(
-        [&](store::Connection& sql) { return store::StoreRecording(sql, owner, chunks, name); });
+    const absl::StatusOr<std::string> stored = venue_.archive.StoreEpisode(reader, open.record(), *recorded);
     if (!stored.ok()) return stored.status();
-    ended.set_recording(stored->name());
+    ended.set_recording(*stored);
   }
   SendEnded(std::move(ended), station);
   return flown;
 }
 
 absl::Status Flights::FlyTrial(const std::string& participant, Station& station) {
-  const auto trial = trials_.Enter(participant);
+  const auto trial = venue_.trials.Enter(participant);
   return trial.ok() ? RunTrial(**trial, station) : trial.status();
 }
 
 absl::Status Flights::RunTrial(const OpenTrial& open, Station& station) {
-  store::Database& database = queue_.database();
-  const absl::StatusOr<store::BegunTrial> trial = store::BeginTrial(database, open.participant);
+  Archive& archive = venue_.archive;
+  const absl::StatusOr<store::BegunTrial> trial = archive.BeginTrial(open.participant);
   if (!trial.ok()) return trial.status();
-  absl::StatusOr<Cockpit::Setup> setup = SetUpTrial(stages_, *trial);
+  absl::StatusOr<Cockpit::Setup> setup = SetUpTrial(venue_.stages, *trial);
   if (!setup.ok()) {
     // The cause may name the method.
     spdlog::error("a trial could not be set up: {}", setup.status().ToString());
-    store::InterruptTrial(database, trial->id, "the server could not set it up", nullptr).IgnoreError();
+    archive.InterruptTrial(trial->id, "the server could not set it up").IgnoreError();
     return absl::InternalError("the trial could not be set up; the server's log says why");
   }
   Cockpit cockpit(*std::move(setup));
@@ -180,11 +168,11 @@ absl::Status Flights::RunTrial(const OpenTrial& open, Station& station) {
   absl::Status flown = Run(flight, station, &open);
 
   v1::FlightEnded ended = flight.Ended();
-  const recording::Imported recorded = *cockpit.Record(ended.outcome());
+  std::optional<recording::Imported> recorded = cockpit.Record(ended.outcome());
+  if (!ended.interruption().empty() && cockpit.episode().ticks == 0) recorded.reset();
   absl::Status stored = ended.interruption().empty()
-                            ? store::FinishTrial(database, trial->id, cockpit.episode(), recorded)
-                            : store::InterruptTrial(database, trial->id, ended.interruption(),
-                                                    cockpit.episode().ticks > 0 ? &recorded : nullptr);
+                            ? archive.FinishTrial(trial->id, cockpit.episode(), *std::move(recorded))
+                            : archive.InterruptTrial(trial->id, ended.interruption(), std::move(recorded));
   // An interrupted attempt is void even if this fails, as when a later one has marked it already.
   if (!stored.ok() && ended.interruption().empty()) return stored;
   SendEnded(std::move(ended), station);
@@ -196,7 +184,7 @@ absl::Status Flights::Run(Flight& flight, Station& station, const OpenTrial* tri
   absl::Status status;
   bool hurried = false;  // Workers give way to it, as they do to a robot.
   for (int taken = 0; !flight.over();) {
-    if (hurried != flight.flying()) queue_.robots() += (hurried = !hurried) ? 1 : -1;
+    if (hurried != flight.flying()) venue_.queue.robots() += (hurried = !hurried) ? 1 : -1;
     const v1::FlyRequest* request = station.Receive(std::min(flight.due(), Flight::Clock::now() + kBetweenLooks));
     if (request != nullptr) status = flight.Take(*request, Flight::Clock::now());
     if (!status.ok()) flight.Interrupt("the station sent a bad request");
@@ -205,11 +193,11 @@ absl::Status Flights::Run(Flight& flight, Station& station, const OpenTrial* tri
     if (const std::string why = station.Gone(); !why.empty()) flight.Interrupt(why);
     if (trial != nullptr) {
       if (trial->replaced) flight.Interrupt("it was opened again elsewhere");
-      if (trials_.draining() && !flight.started()) flight.Interrupt("the server stopped");
+      if (venue_.trials.draining() && !flight.started()) flight.Interrupt("the server stopped");
     }
     flight.Advance(Flight::Clock::now());
   }
-  if (hurried) --queue_.robots();
+  if (hurried) --venue_.queue.robots();
   slow_links_.Increment(flight.slow_links());
   open_.Decrement();
   return status;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <absl/status/statusor.h>
-#include <absl/time/time.h>
 #include <prometheus/counter.h>
 #include <prometheus/gauge.h>
 #include <prometheus/registry.h>
@@ -11,14 +10,12 @@
 #include <memory>
 #include <string>
 
-#include "jobs/queue.h"
-#include "live/open_trials.h"
+#include "live/venue.h"
 #include "understudy/v1/flights.pb.h"
 
 namespace understudy::live {
 
 class Flight;
-class Stages;
 
 // The other end of a flight's stream.
 class Station {
@@ -34,24 +31,19 @@ class Station {
 // Any thread may use it. Each flight takes the thread that calls for it, and returns once it has been stored.
 class Flights {
  public:
-  Flights(jobs::Queue& queue, Stages& stages, prometheus::Registry& registry);
+  Flights(Venue& venue, prometheus::Registry& registry);
 
   absl::Status Fly(const v1::OpenFlight& open, const std::string& owner, Station& station);
   absl::Status FlyTrial(const std::string& participant, Station& station);
-
-  // Refuses further trials, and returns when those under way have ended and been stored, or at the deadline.
-  void Drain(absl::Time deadline) { trials_.Drain(deadline); }
 
  private:
   // `trial` is null for a free flight.
   absl::Status Run(Flight& flight, Station& station, const OpenTrial* trial);
   absl::Status RunTrial(const OpenTrial& open, Station& station);
 
-  jobs::Queue& queue_;
-  Stages& stages_;
+  Venue& venue_;
   prometheus::Gauge& open_;
   prometheus::Counter& slow_links_;
-  OpenTrials trials_;
 };
 
 }  // namespace understudy::live

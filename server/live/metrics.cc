@@ -5,35 +5,27 @@
 #include <algorithm>
 #include <vector>
 
+#include "jobs/instruments.h"
+
 namespace understudy::live {
-namespace {
-
-prometheus::Family<prometheus::Counter>& Counters(prometheus::Registry& registry, const char* name, const char* help) {
-  return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
-}
-
-}  // namespace
 
 Metrics::Metrics(prometheus::Registry& registry)
-    : streams_(
-          prometheus::BuildGauge().Name("understudy_streams").Help("Open control streams.").Register(registry).Add({})),
-      ticks_(Counters(registry, "understudy_ticks_total", "Ticks that were answered.").Add({})),
+    : streams_(jobs::AddGauge(registry, "understudy_streams", "Open control streams.")),
+      ticks_(jobs::AddCounter(registry, "understudy_ticks_total", "Ticks that were answered.")),
       interventions_(
-          Counters(registry, "understudy_interventions_total", "Answers in which the pilot had no authority.").Add({})),
-      uncertified_(
-          Counters(registry, "understudy_ticks_uncertified_total", "The filter's answers that were not certified.")
-              .Add({})),
+          jobs::AddCounter(registry, "understudy_interventions_total", "Answers in which the pilot had no authority.")),
+      uncertified_(jobs::AddCounter(registry, "understudy_ticks_uncertified_total",
+                                    "The filter's answers that were not certified.")),
       superseded_(
-          Counters(registry, "understudy_ticks_superseded_total", "Ticks passed over for a newer one.").Add({})),
-      missed_(Counters(registry, "understudy_deadlines_missed_total", "Steps that robots ended without their answer.")
-                  .Add({})),
-      unrecorded_(Counters(registry, "understudy_ticks_unrecorded_total", "Ticks that could not be recorded.").Add({})),
-      decisions_(prometheus::BuildHistogram()
-                     .Name("understudy_decision_seconds")
-                     .Help("The time to check a tick, decide, and make its fallback.")
-                     .Register(registry)
+          jobs::AddCounter(registry, "understudy_ticks_superseded_total", "Ticks passed over for a newer one.")),
+      missed_(jobs::AddCounter(registry, "understudy_deadlines_missed_total",
+                               "Steps that robots ended without their answer.")),
+      unrecorded_(jobs::AddCounter(registry, "understudy_ticks_unrecorded_total", "Ticks that could not be recorded.")),
+      decisions_(jobs::AddHistograms(registry, "understudy_decision_seconds",
+                                     "The time to check a tick, decide, and make its fallback.")
                      .Add({}, std::vector<double>(kBuckets.begin(), kBuckets.end()))) {
-  auto& faults = Counters(registry, "understudy_tick_faults_total", "Answered ticks that had a fault, by fault.");
+  auto& faults =
+      jobs::AddCounters(registry, "understudy_tick_faults_total", "Answered ticks that had a fault, by fault.");
   for (int fault = v1::Answer::NO_FAULT + 1; fault < faults_.size(); ++fault) {
     if (!v1::Answer::Fault_IsValid(fault)) continue;
     faults_[fault] = &faults.Add({{"fault", absl::AsciiStrToLower(v1::Answer::Fault_Name(fault))}});

@@ -10,7 +10,7 @@ absl::StatusOr<std::shared_ptr<const OpenTrial>> OpenTrials::Enter(const std::st
   const absl::MutexLock lock(&mutex_);
   if (draining_) return wire::Failure(absl::StatusCode::kUnavailable, "SHUTTING_DOWN", "the server is stopping");
   for (OpenTrial& other : trials_) {
-    if (other.participant == participant) other.replaced = true;
+    if (!participant.empty() && other.participant == participant) other.replaced = true;
   }
   const auto trial = trials_.emplace(trials_.end());
   trial->participant = participant;

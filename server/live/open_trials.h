@@ -20,8 +20,8 @@ struct OpenTrial {
 // Any thread may use it. It must outlive its trials.
 class OpenTrials {
  public:
-  // The trial is open for as long as the result lives.
-  absl::StatusOr<std::shared_ptr<const OpenTrial>> Enter(const std::string& participant);
+  // The trial is open for as long as the result lives. A robot gives no participant, and so replaces nobody's trial.
+  absl::StatusOr<std::shared_ptr<const OpenTrial>> Enter(const std::string& participant = "");
 
   // Refuses further trials, and returns when those under way have ended, or at the deadline.
   void Drain(absl::Time deadline);

@@ -47,11 +47,11 @@ absl::StatusOr<recording::Recording> ReadTrial(store::Database& database, const 
   return read;
 }
 
-absl::StatusOr<model::Scene> SceneOf(store::Database& database, const v1::ReplayRequest& request,
+absl::StatusOr<model::Scene> SceneOf(store::Reader& reader, const v1::ReplayRequest& request,
                                      const recording::Recording& recording) {
   v1::SceneChoice choice = request.scene();
   if (request.has_scene()) {
-    if (absl::Status status = jobs::Pin(database, choice); !status.ok()) return status;
+    if (absl::Status status = jobs::Pin(reader, choice); !status.ok()) return status;
   } else if (recording.plant.empty()) {
     return BadInput({.key = "scene"}, fmt::format("'{}' was imported, so say which scene it is of", recording.name));
   } else {
@@ -93,11 +93,11 @@ v1::Frame FrameOf(simulation::RecordedEpisode& episode, const Painter& painter, 
 
 }  // namespace
 
-absl::Status Replay(store::Database& database, Stages& stages, const v1::Recording& recording,
+absl::Status Replay(store::Reader& reader, Stages& stages, const v1::Recording& recording,
                     const v1::ReplayRequest& request, absl::FunctionRef<bool(const v1::ReplayPiece&)> send) {
-  const absl::StatusOr<recording::Recording> trial = ReadTrial(database, recording, request.trial());
+  const absl::StatusOr<recording::Recording> trial = ReadTrial(reader.database, recording, request.trial());
   if (!trial.ok()) return trial.status();
-  const absl::StatusOr<model::Scene> scene = SceneOf(database, request, *trial);
+  const absl::StatusOr<model::Scene> scene = SceneOf(reader, request, *trial);
   if (!scene.ok()) return scene.status();
   absl::StatusOr<simulation::RecordedEpisode> episode = simulation::RecordedEpisode::Of(*trial, *scene);
   if (!episode.ok()) return episode.status();

@@ -4,7 +4,7 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
 
-#include "store/database.h"
+#include "store/reader.h"
 #include "understudy/v1/flights.pb.h"
 
 namespace understudy::live {
@@ -12,7 +12,7 @@ namespace understudy::live {
 class Stages;
 
 // `recording` is the one that the request names. It stops if `send` returns false.
-absl::Status Replay(store::Database& database, Stages& stages, const v1::Recording& recording,
+absl::Status Replay(store::Reader& reader, Stages& stages, const v1::Recording& recording,
                     const v1::ReplayRequest& request, absl::FunctionRef<bool(const v1::ReplayPiece&)> send);
 
 }  // namespace understudy::live

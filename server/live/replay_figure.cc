@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "jobs/episodes.h"
 #include "report/episodes_figure.h"
 #include "report/overlay.h"
 #include "simulation/sketch.h"
@@ -60,10 +61,7 @@ Series Interventions(simulation::RecordedEpisode& episode, const model::Scene& s
 }
 
 report::Figure DrawPath(simulation::RecordedEpisode& episode, const model::Scene& scene, const v1::Scenery& scenery) {
-  simulation::Sketch sketch(scene);
-  for (size_t row = 0; row < episode.rows(); ++row) {
-    sketch.Add(episode.At(row), episode.Clearance(row), row + 1 == episode.rows());
-  }
+  const simulation::Sketch sketch = jobs::SketchOf(episode, scene);
   report::DrawnEpisodes drawn{.dimensions = scene.dimensions,
                               .margin = scene.margin,
                               .paths = {{episode.outcome(), sketch.Rows(), sketch.Obstacles()}}};

@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "simulation/recorder.h"
-#include "store/trials.h"
 #include "wire/error.h"
 
 namespace understudy::live {
@@ -58,14 +57,13 @@ bool Stalled(const recording::Recording& recording) {
 
 }  // namespace
 
-absl::StatusOr<RobotTrial> BeginRobotTrial(store::Database& database, const v1::OpenStream& request,
-                                           const std::string& robot) {
+absl::StatusOr<RobotTrial> BeginRobotTrial(Archive& archive, const v1::OpenStream& request, const std::string& robot) {
   if (request.has_scene() || request.method() != v1::OpenStream::FILTER || request.has_epsilon() || request.has_run() ||
       request.has_record() || request.has_policy()) {
     return BadInput({.key = "participant"}, "the study chooses a trial's scene and method, and records it");
   }
   const absl::StatusOr<store::BegunTrial> begun =
-      store::BeginTrial(database, absl::AsciiStrToUpper(request.participant()), robot);
+      archive.BeginTrial(absl::AsciiStrToUpper(request.participant()), robot);
   if (!begun.ok()) return begun.status();
   RobotTrial trial{.id = begun->id, .request = request};
   *trial.request.mutable_scene() = begun->scene;
@@ -78,20 +76,22 @@ absl::StatusOr<RobotTrial> BeginRobotTrial(store::Database& database, const v1::
   return trial;
 }
 
-absl::Status EndRobotTrial(store::Database& database, int64_t id, const std::string& outcome,
-                           const recording::Imported* recorded) {
+absl::Status EndRobotTrial(Archive& archive, int64_t id, const std::string& outcome,
+                           std::optional<recording::Imported> recorded) {
   const std::optional<simulation::Outcome> counted = OutcomeCalled(outcome);
   if (!counted) {
-    return store::InterruptTrial(database, id, outcome == "interrupted" ? "the robot's stream closed" : outcome,
-                                 recorded);
+    return archive.InterruptTrial(id, outcome == "interrupted" ? "the robot's stream closed" : outcome,
+                                  std::move(recorded));
   }
-  if (recorded != nullptr && !Stalled(recorded->recording)) {
-    return store::FinishTrial(database, id, MeasureTrial(recorded->recording, *counted), *recorded);
+  if (recorded && !Stalled(recorded->recording)) {
+    const simulation::Episode episode = MeasureTrial(recorded->recording, *counted);
+    return archive.FinishTrial(id, episode, *std::move(recorded));
   }
-  const std::string why = recorded == nullptr ? "the robot sent no usable tick" : "the link to the robot stalled";
-  const absl::Status status = store::InterruptTrial(database, id, why, recorded);
-  return status.ok() ? wire::Failure(absl::StatusCode::kAborted, "TRIAL_VOID", why + ", so the trial must be run again")
-                     : status;
+  const std::string why = !recorded ? "the robot sent no usable tick" : "the link to the robot stalled";
+  const absl::Status status = archive.InterruptTrial(id, why, std::move(recorded));
+  return status.ok() || IsWaiting(status)
+             ? wire::Failure(absl::StatusCode::kAborted, "TRIAL_VOID", why + ", so the trial must be run again")
+             : status;
 }
 
 }  // namespace understudy::live

@@ -5,11 +5,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "live/archive.h"
 #include "live/open_trials.h"
 #include "recording/import.h"
-#include "store/database.h"
 #include "understudy/v1/control.pb.h"
 
 namespace understudy::live {
@@ -22,11 +23,10 @@ struct RobotTrial {
 };
 
 // Begins the next trial of the request's participant, if their protocol lists this robot.
-absl::StatusOr<RobotTrial> BeginRobotTrial(store::Database& database, const v1::OpenStream& request,
-                                           const std::string& robot);
+absl::StatusOr<RobotTrial> BeginRobotTrial(Archive& archive, const v1::OpenStream& request, const std::string& robot);
 
-// `recorded` is null if there was no tick. Fails with TRIAL_VOID if the outcome would have counted but for the link.
-absl::Status EndRobotTrial(store::Database& database, int64_t id, const std::string& outcome,
-                           const recording::Imported* recorded);
+// `recorded` is empty if there was no tick. Fails with TRIAL_VOID if the outcome would have counted but for the link.
+absl::Status EndRobotTrial(Archive& archive, int64_t id, const std::string& outcome,
+                           std::optional<recording::Imported> recorded);
 
 }  // namespace understudy::live

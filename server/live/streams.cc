@@ -11,6 +11,7 @@
 #include "jobs/policies.h"
 #include "jobs/scenes.h"
 #include "store/recordings.h"
+#include "store/restrictions.h"
 #include "wire/cloning.h"
 #include "wire/plant.h"
 
@@ -114,21 +115,21 @@ v1::Robot IdentityOf(const v1::OpenStream& request, const model::Scene& scene, c
 absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& request, const std::string& owner,
                                                       const std::function<bool()>& keep_waiting) {
   if (request.participant().empty()) return Open(request, owner, keep_waiting, nullptr);
-  const auto open = trials_.Enter(request.participant());
+  const auto open = venue_.trials.Enter();
   if (!open.ok()) return open.status();
-  absl::StatusOr<RobotTrial> trial = BeginRobotTrial(queue_.database(), request, owner);
+  absl::StatusOr<RobotTrial> trial = BeginRobotTrial(venue_.archive, request, owner);
   if (!trial.ok()) return trial.status();
   trial->open = *open;
   auto driver = Open(trial->request, owner, keep_waiting, &*trial);
-  if (!driver.ok())
-    EndRobotTrial(queue_.database(), trial->id, "the robot's stream was refused", nullptr).IgnoreError();
+  if (!driver.ok()) venue_.archive.InterruptTrial(trial->id, "the robot's stream was refused").IgnoreError();
   return driver;
 }
 
 absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& request, const std::string& owner,
                                                       const std::function<bool()>& keep_waiting,
                                                       const RobotTrial* trial) {
-  store::Database& database = queue_.database();
+  store::Database& database = venue_.queue.database();
+  store::Reader reader{database, owner};
   if (absl::Status status = CheckRequest(request, owner, database); !status.ok()) return status;
   Driver::Parts parts;
   v1::SceneChoice pinned = request.scene();
@@ -136,13 +137,14 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
   auto lease = leases_.Take([&]() -> absl::StatusOr<std::vector<Revision>> {
     std::vector<Revision> used;
     if (request.has_scene()) {
-      if (absl::Status status = jobs::Pin(database, pinned); !status.ok()) return status;
+      if (absl::Status status = jobs::Pin(reader, pinned); !status.ok()) return status;
       used = {{"scene", pinned.name(), pinned.revision()}, {"plant", pinned.plant().name(), pinned.plant().revision()}};
     }
     if (request.has_run()) {
       auto loaded = jobs::LoadExecutable(database, request.run().plan().job(), request.run().plan().index());
       if (!loaded.ok()) return loaded.status();
       stored = *std::move(loaded);
+      reader.sources.push_back(store::JobItem(request.run().plan().job()));
       used.push_back({"plant", stored->plant.name(), stored->plant.revision()});
     }
     return used;
@@ -163,9 +165,9 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
                           .plan = stored ? stored->plan.get() : nullptr};
   if (request.has_scene()) {
     if (absl::Status status = stored ? CheckFit(*stored, *scene) : absl::OkStatus(); !status.ok()) return status;
-    const absl::StatusOr<v1::Registration> registration = jobs::Register(queue_, pinned, owner, keep_waiting);
+    const absl::StatusOr<v1::Registration> registration = jobs::Register(venue_.queue, pinned, reader, keep_waiting);
     if (!registration.ok()) return registration.status();
-    if (absl::Status status = AddArbiters(request, *scene, registration->time_scale(), parts); !status.ok()) {
+    if (absl::Status status = AddArbiters(request, *scene, registration->time_scale(), reader, parts); !status.ok()) {
       return status;
     }
     sensing.time_scale = registration->time_scale();
@@ -176,10 +178,10 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
   if (!request.idle_control().empty()) *opened.mutable_idle_control() = request.idle_control();
   if (absl::Status status = CheckIdleControl(Span(opened.idle_control()), scene->plant); !status.ok()) return status;
   if (stored) {
-    if (absl::Status status = AddFollower(request, *stored, kernel_cache_, parts); !status.ok()) return status;
+    if (absl::Status status = AddFollower(request, *stored, venue_.kernel_cache, parts); !status.ok()) return status;
   }
   sensing.most_fallback_rows = parts.most_fallback_rows;
-  absl::StatusOr<Senses> senses = Senses::Create(*scene, sensing, {.cache_folder = kernel_cache_});
+  absl::StatusOr<Senses> senses = Senses::Create(*scene, sensing, {.cache_folder = venue_.kernel_cache});
   if (!senses.ok()) return senses.status();
   parts.senses = *std::move(senses);
   if (sensing.measured) *opened.mutable_measurements() = wire::Columns(scene->plant.measurements);
@@ -194,7 +196,7 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
   opened.set_needs_dead_man(scene->dead_man != model::DeadMan::kNone);
   if (request.has_sensor()) parts.scanner.emplace(request.sensor(), opened);
   if (request.has_record() || trial != nullptr) {
-    EpisodeWriter writer(database, *scene, request.record(), owner);
+    EpisodeWriter writer(venue_.archive, *scene, request.record(), reader);
     if (trial != nullptr) {
       writer.ServeAsTrial(trial->id);
       parts.trial = trial->open;
@@ -203,16 +205,16 @@ absl::StatusOr<std::unique_ptr<Driver>> Streams::Open(const v1::OpenStream& requ
     parts.recorder = std::make_unique<Recorder>(std::move(writer), opened, metrics_);
   }
   if (!request.lockstep()) {
-    ++queue_.robots();
-    parts.kept.emplace_back(&queue_.robots(), [](std::atomic<int>* robots) { --*robots; });
+    ++venue_.queue.robots();
+    parts.kept.emplace_back(&venue_.queue.robots(), [](std::atomic<int>* robots) { --*robots; });
   }
   parts.vitals = roster_.Enter(IdentityOf(request, *scene, owner));
   return std::make_unique<Driver>(std::move(parts), metrics_);
 }
 
 absl::Status Streams::AddArbiters(const v1::OpenStream& request, const model::Scene& scene, double time_scale,
-                                  Driver::Parts& parts) {
-  const std::shared_ptr<Stage> stage = stages_.Of(scene);
+                                  store::Reader& reader, Driver::Parts& parts) {
+  const std::shared_ptr<Stage> stage = venue_.stages.Of(scene);
   parts.kept.push_back(stage);
   auto filter = stage->MakeFilter(time_scale);
   if (!filter.ok()) return filter.status();
@@ -220,7 +222,7 @@ absl::Status Streams::AddArbiters(const v1::OpenStream& request, const model::Sc
   const Vector& rest = (*stage->World())->rest_control();
   parts.opened.mutable_idle_control()->Assign(rest.data(), rest.data() + rest.size());
   if (request.has_policy()) {
-    const absl::StatusOr<v1::Policy> policy = jobs::FindPolicy(queue_.database(), request.policy(), scene);
+    const absl::StatusOr<v1::Policy> policy = jobs::FindPolicy(reader, request.policy(), scene);
     if (!policy.ok()) return policy.status();
     parts.policy = std::make_unique<cloning::PolicyPilot>(wire::FromWire(*policy), **stage->World());
     parts.opened.mutable_policy()->set_name(policy->name());

@@ -9,6 +9,7 @@
 #include "store/chunks.h"
 #include "store/parts.h"
 #include "store/provenance.h"
+#include "store/restrictions.h"
 #include "store/shares.h"
 #include "store/values.h"
 #include "wire/error.h"
@@ -65,13 +66,13 @@ int64_t InsertJob(Connection& sql, const NewJob& job) {
   const int64_t parts = std::max<int64_t>(1, std::ssize(job.parts));
   const int64_t id = sql.Number(
       "INSERT INTO jobs (owner, request_id, request_digest, kind, title, plant, plant_revision, priority, state, "
-      "parts, "
-      "created) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+      "parts, created) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
       {row.owner(), row.request_id(), Bytes{job.request_digest}, row.kind(), row.title(), row.plant(),
        row.plant_revision(), row.priority(), v1::Job::QUEUED, parts, Now()});
   PutChunk(sql, {.job = id, .role = ChunkRole::kRequest}, job.request);
   for (const int64_t blob : job.blobs) UseBlob(sql, id, blob);
   for (const int64_t source : job.jobs) NoteJobReadsResult(sql, id, source);
+  Inherit(sql, JobItem(id), job.sources);
   const std::string share = row.priority() == kUrgent ? kUrgentShare : row.owner();
   JoinShares(sql, share);
   for (int64_t part = 0; part < parts; ++part) {
@@ -111,6 +112,10 @@ absl::StatusOr<v1::Job> GetJobWithRequest(Connection& sql, int64_t id) {
   return job;
 }
 
+std::string OwnerOfJob(Connection& sql, int64_t id) {
+  return std::get<0>(sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {id}).at(0));
+}
+
 absl::StatusOr<v1::JobResult> GetResultHead(Connection& sql, int64_t id) {
   const auto row = sql.Row<int64_t, std::string>("SELECT state, result_head FROM jobs WHERE id = ?", {id});
   if (!row) return NotFound(id);
@@ -124,7 +129,7 @@ absl::StatusOr<v1::JobResult> GetResultHead(Connection& sql, int64_t id) {
 
 std::vector<v1::Job> ListJobs(Connection& sql, v1::Job::State state, int64_t before, int limit,
                               const std::string& reader) {
-  const std::string page = fmt::format("id < ? AND {} ORDER BY id DESC LIMIT ?", kJobIsOpen);
+  const std::string page = fmt::format("id < ? AND {} ORDER BY id DESC LIMIT ?", JobIsOpen());
   if (state == v1::Job::STATE_UNSPECIFIED) return Select(sql, page, {before, reader, limit});
   return Select(sql, "state = ? AND " + page, {state, before, reader, limit});
 }

@@ -18,12 +18,13 @@ struct NewPart {
 };
 
 struct NewJob {
-  v1::Job job;                 // Its owner, request id, priority, kind, title and plant.
-  std::string request_digest;  // Of the request as the client sent it. Needed only with a request id.
-  std::string request;         // The JobRequest to run.
-  std::vector<NewPart> parts;  // None for a job that runs whole.
-  std::vector<int64_t> blobs;  // The uploads and recordings that it reads.
-  std::vector<int64_t> jobs;   // Those whose results it reads.
+  v1::Job job;                       // Its owner, request id, priority, kind, title and plant.
+  std::string request_digest;        // Of the request as the client sent it. Needed only with a request id.
+  std::string request;               // The JobRequest to run.
+  std::vector<NewPart> parts;        // None for a job that runs whole.
+  std::vector<int64_t> blobs;        // The uploads and recordings that it reads.
+  std::vector<int64_t> jobs;         // Those whose results it reads.
+  std::vector<std::string> sources;  // Its Reader's.
 };
 
 // Returns the job's id.
@@ -36,6 +37,8 @@ absl::StatusOr<int64_t> FindTwin(Connection& sql, const NewJob& job);
 // Progress counts whole parts.
 absl::StatusOr<v1::Job> GetJob(Connection& sql, int64_t id);
 absl::StatusOr<v1::Job> GetJobWithRequest(Connection& sql, int64_t id);
+// Of a job that exists.
+std::string OwnerOfJob(Connection& sql, int64_t id);
 // What a result has besides its chunks. Fails unless the job has succeeded.
 absl::StatusOr<v1::JobResult> GetResultHead(Connection& sql, int64_t id);
 

@@ -9,7 +9,9 @@
 #include "store/audit.h"
 #include "store/blobs.h"
 #include "store/caller.h"
+#include "store/jobs.h"
 #include "store/provenance.h"
+#include "store/restrictions.h"
 #include "store/values.h"
 #include "wire/common.h"
 #include "wire/recording.h"
@@ -31,7 +33,7 @@ int64_t BlobOf(Connection& sql, const std::string& name) {
 absl::Status NotFound(Connection& sql, const std::string& name, const std::string& reader) {
   std::vector<std::string> names;
   for (auto& [other] : sql.Rows<std::string>(
-           fmt::format("SELECT name FROM recordings WHERE {} LIMIT ?", kRecordingIsOpen), {reader, kMostSuggested})) {
+           fmt::format("SELECT name FROM recordings WHERE {} LIMIT ?", RecordingIsOpen()), {reader, kMostSuggested})) {
     names.push_back(std::move(other));
   }
   return wire::Failure(absl::StatusCode::kNotFound, "RECORDING_NOT_FOUND",
@@ -41,7 +43,7 @@ absl::Status NotFound(Connection& sql, const std::string& name, const std::strin
 
 absl::StatusOr<v1::Recording> FindRecording(Connection& sql, const std::string& name, const std::string& reader) {
   const auto row = sql.Row<std::string>(
-      fmt::format("SELECT message FROM recordings WHERE name = ? AND {}", kRecordingIsOpen), {name, reader});
+      fmt::format("SELECT message FROM recordings WHERE name = ? AND {}", RecordingIsOpen()), {name, reader});
   if (!row) return NotFound(sql, name, reader);
   return Parse<v1::Recording>(std::get<0>(*row));
 }
@@ -114,8 +116,7 @@ std::string RecordingNameFor(const std::string& file) {
 }
 
 absl::StatusOr<v1::Recording> AddRecording(Connection& sql, int64_t job, int64_t blob, const v1::RecordingName& name) {
-  return AddRecordingOf(sql, std::get<0>(sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job}).at(0)),
-                        job, blob, name);
+  return AddRecordingOf(sql, OwnerOfJob(sql, job), job, blob, name);
 }
 
 std::vector<std::string> ChunksOf(const recording::Imported& made) {
@@ -134,6 +135,11 @@ absl::StatusOr<v1::Recording> StoreRecording(Connection& sql, const std::string&
   return AddRecordingOf(sql, owner, 0, blob, name);
 }
 
+bool IsStored(Connection& sql, const v1::Recording& recording) {
+  return sql.Number("SELECT COUNT(*) FROM recordings WHERE blob = ? AND message = ?",
+                    {recording.id(), Bytes{recording.SerializeAsString()}}) > 0;
+}
+
 absl::StatusOr<v1::Recording> GetRecording(Database& database, const std::string& name, const std::string& reader) {
   return database.Read([&](Connection& sql) { return FindRecording(sql, name, reader); });
 }
@@ -144,7 +150,7 @@ absl::StatusOr<std::vector<v1::Recording>> ListRecordings(Database& database, co
     std::vector<v1::Recording> recordings;
     for (const auto& [message] :
          sql.Rows<std::string>(fmt::format("SELECT message FROM recordings WHERE name > ? AND {} ORDER BY name LIMIT ?",
-                                           kRecordingIsOpen),
+                                           RecordingIsOpen()),
                                {after, reader, limit})) {
       recordings.push_back(Parse<v1::Recording>(message));
     }

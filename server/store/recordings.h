@@ -25,6 +25,8 @@ absl::StatusOr<v1::Recording> AddRecording(Connection& sql, int64_t job, int64_t
 std::vector<std::string> ChunksOf(const recording::Imported& made);
 absl::StatusOr<v1::Recording> StoreRecording(Connection& sql, const std::string& owner,
                                              const std::vector<std::string>& chunks, const v1::RecordingName& name);
+// Whether the transaction in which StoreRecording returned this was committed.
+bool IsStored(Connection& sql, const v1::Recording& recording);
 
 // A study's recordings do not exist for a `reader` who is not its member. A name that is not found gets a suggestion.
 absl::StatusOr<v1::Recording> GetRecording(Database& database, const std::string& name, const std::string& reader);

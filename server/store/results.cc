@@ -47,11 +47,19 @@ absl::Status StreamResult(Database& database, int64_t job, v1::ResultView view,
   return absl::OkStatus();
 }
 
+absl::Status StreamPieces(Database& database, int64_t job, v1::ResultView view,
+                          absl::FunctionRef<bool(const v1::JobResult&)> take) {
+  wire::PieceJoiner joiner;
+  return StreamResult(database, job, view, [&](v1::JobEvent event, bool) {
+    const std::optional<v1::JobResult> piece = joiner.Add(std::move(event));
+    return !piece || take(*piece);
+  });
+}
+
 absl::StatusOr<FinishedJob> ReadFinishedJob(Database& database, int64_t job, v1::ResultView view) {
   FinishedJob finished;
-  wire::PieceJoiner joiner;
-  const absl::Status status = StreamResult(database, job, view, [&](v1::JobEvent event, bool) {
-    if (const std::optional<v1::JobResult> piece = joiner.Add(std::move(event))) finished.result.MergeFrom(*piece);
+  const absl::Status status = StreamPieces(database, job, view, [&](const v1::JobResult& piece) {
+    finished.result.MergeFrom(piece);
     return true;
   });
   if (!status.ok()) return status;

@@ -13,6 +13,10 @@ namespace understudy::store {
 absl::Status StreamResult(Database& database, int64_t job, v1::ResultView view,
                           absl::FunctionRef<bool(v1::JobEvent event, bool last)> send);
 
+// The same in whole pieces, for the server's own use.
+absl::Status StreamPieces(Database& database, int64_t job, v1::ResultView view,
+                          absl::FunctionRef<bool(const v1::JobResult&)> take);
+
 struct FinishedJob {
   v1::Job job;  // With its request.
   v1::JobResult result;

@@ -9,7 +9,9 @@
 
 #include "store/audit.h"
 #include "store/caller.h"
+#include "store/jobs.h"
 #include "store/provenance.h"
+#include "store/restrictions.h"
 #include "store/values.h"
 #include "wire/common.h"
 #include "wire/error.h"
@@ -48,10 +50,11 @@ struct Kind<v1::Policy> {
   static constexpr auto kDropBody = &v1::Policy::clear_network;
 };
 
-// With the table in place of each {0}.
+// With the table in place of each {0}, and in place of {1} whether the reader, an argument, may see the row `r`.
 template <class Item>
 std::string For(std::string_view statement) {
-  return fmt::format(fmt::runtime(statement), Kind<Item>::kTable);
+  static const std::string open = RevisionIsOpen(Kind<Item>::kNoun);
+  return fmt::format(fmt::runtime(statement), Kind<Item>::kTable, open);
 }
 
 template <class Item>
@@ -69,15 +72,17 @@ std::vector<Item> Select(Connection& sql, const std::string& condition, Argument
 }
 
 template <class Item>
-std::vector<Item> Newest(Connection& sql, const std::string& name, int64_t before = kAnyRevision, int limit = 1) {
-  return Select<Item>(sql, "name = ? AND revision < ? ORDER BY revision DESC LIMIT ?", {name, before, limit});
+std::vector<Item> Newest(Connection& sql, const std::string& reader, const std::string& name,
+                         int64_t before = kAnyRevision, int limit = 1) {
+  return Select<Item>(sql, "name = ? AND revision < ? AND {1} ORDER BY revision DESC LIMIT ?",
+                      {name, before, reader, limit});
 }
 
 template <class Item>
-absl::Status NotFound(Connection& sql, const std::string& name, int revision) {
+absl::Status NotFound(Connection& sql, const std::string& reader, const std::string& name, int revision) {
   const std::string noun = Kind<Item>::kNoun;
   std::vector<std::string> names;
-  for (auto& [other] : sql.Rows<std::string>(For<Item>("SELECT DISTINCT name FROM {0}s"))) {
+  for (auto& [other] : sql.Rows<std::string>(For<Item>("SELECT DISTINCT name FROM {0}s r WHERE {1}"), {reader})) {
     names.push_back(std::move(other));
   }
   const std::string message =
@@ -89,9 +94,11 @@ absl::Status NotFound(Connection& sql, const std::string& name, int revision) {
 }
 
 template <class Item>
-absl::StatusOr<Item> Find(Connection& sql, const std::string& name, int revision) {
-  std::vector<Item> found = Newest<Item>(sql, name, revision == 0 ? kAnyRevision : int64_t{revision} + 1);
-  if (found.empty() || (revision != 0 && found[0].revision() != revision)) return NotFound<Item>(sql, name, revision);
+absl::StatusOr<Item> Find(Connection& sql, const std::string& reader, const std::string& name, int revision) {
+  std::vector<Item> found = Newest<Item>(sql, reader, name, revision == 0 ? kAnyRevision : int64_t{revision} + 1);
+  if (found.empty() || (revision != 0 && found[0].revision() != revision)) {
+    return NotFound<Item>(sql, reader, name, revision);
+  }
   const auto files = sql.Rows<std::string>(For<Item>("SELECT file FROM {0}s WHERE name = ? AND revision = ?"),
                                            {name, found[0].revision()});
   auto& body = *(found[0].*Kind<Item>::kBody)();
@@ -116,14 +123,16 @@ int Insert(Connection& sql, Item item, const std::string& owner) {
 }  // namespace
 
 template <class Item>
-absl::StatusOr<Item> Revisions<Item>::Add(Database& database, const Source& file, const std::string& owner)
+absl::StatusOr<Item> Revisions<Item>::Add(const Reader& owner, const Source& file)
   requires FromFile<Item>
 {
   const absl::StatusOr<Item> item = Kind<Item>::kDescribe(file);
   if (!item.ok()) return item.status();
-  return database.Write([&](Connection& sql) -> absl::StatusOr<Item> {
-    if (absl::Status allowed = CheckMayChange(sql, item->name(), owner); !allowed.ok()) return allowed;
-    return Find<Item>(sql, item->name(), Insert(sql, *item, owner));
+  return owner.database.Write([&](Connection& sql) -> absl::StatusOr<Item> {
+    if (absl::Status allowed = CheckMayChange(sql, item->name(), owner.name); !allowed.ok()) return allowed;
+    const int revision = Insert(sql, *item, owner.name);
+    Inherit(sql, RevisionItem(Kind<Item>::kNoun, item->name(), revision), owner.sources);
+    return Find<Item>(sql, owner.name, item->name(), revision);
   });
 }
 
@@ -139,7 +148,7 @@ absl::Status Revisions<Item>::Seed(Database& database, std::span<const Source> b
       }
       const absl::StatusOr<Item> item = Kind<Item>::kDescribe(file);
       if (!item.ok()) return item.status();
-      const std::vector<Item> newest = Newest<Item>(sql, item->name());
+      const std::vector<Item> newest = Select<Item>(sql, "name = ? ORDER BY revision DESC LIMIT 1", {item->name()});
       if (newest.empty() || newest[0].builtin()) Insert(sql, *item, "");
       sql.Execute(For<Item>("UPDATE {0}_names SET builtin_digest = ? WHERE name = ?"), {Bytes{digest}, item->name()});
     }
@@ -148,25 +157,32 @@ absl::Status Revisions<Item>::Seed(Database& database, std::span<const Source> b
 }
 
 template <class Item>
-absl::StatusOr<Item> Revisions<Item>::Get(Database& database, const std::string& name, int revision) {
-  return database.Read([&](Connection& sql) { return Find<Item>(sql, name, revision); });
+absl::StatusOr<Item> Revisions<Item>::Get(Reader& reader, const std::string& name, int revision) {
+  absl::StatusOr<Item> item =
+      reader.database.Read([&](Connection& sql) { return Find<Item>(sql, reader.name, name, revision); });
+  // What is built in has no owner, and is never restricted.
+  if (item.ok() && !item->owner().empty()) {
+    reader.sources.push_back(RevisionItem(Kind<Item>::kNoun, name, item->revision()));
+  }
+  return item;
 }
 
 template <class Item>
-absl::StatusOr<std::vector<Item>> Revisions<Item>::List(Database& database, const std::string& after, int limit) {
-  return database.Read([&](Connection& sql) -> absl::StatusOr<std::vector<Item>> {
-    return Select<Item>(
-        sql, "name > ? AND revision = (SELECT MAX(revision) FROM {0}s WHERE name = r.name) ORDER BY name LIMIT ?",
-        {after, limit});
+absl::StatusOr<std::vector<Item>> Revisions<Item>::List(const Reader& reader, const std::string& after, int limit) {
+  return reader.database.Read([&](Connection& sql) -> absl::StatusOr<std::vector<Item>> {
+    return Select<Item>(sql,
+                        "(name, revision) IN (SELECT name, MAX(revision) FROM {0}s r WHERE name > ? AND {1} "
+                        "GROUP BY name ORDER BY name LIMIT ?) ORDER BY name",
+                        {after, reader.name, limit});
   });
 }
 
 template <class Item>
-absl::StatusOr<std::vector<Item>> Revisions<Item>::History(Database& database, const std::string& name, int64_t before,
-                                                           int limit) {
-  return database.Read([&](Connection& sql) -> absl::StatusOr<std::vector<Item>> {
-    if (Newest<Item>(sql, name).empty()) return NotFound<Item>(sql, name, 0);
-    return Newest<Item>(sql, name, before, limit);
+absl::StatusOr<std::vector<Item>> Revisions<Item>::History(const Reader& reader, const std::string& name,
+                                                           int64_t before, int limit) {
+  return reader.database.Read([&](Connection& sql) -> absl::StatusOr<std::vector<Item>> {
+    if (Newest<Item>(sql, reader.name, name).empty()) return NotFound<Item>(sql, reader.name, name, 0);
+    return Newest<Item>(sql, reader.name, name, before, limit);
   });
 }
 
@@ -179,7 +195,7 @@ absl::Status Revisions<Item>::Delete(Database& database, const std::string& name
           fmt::format("{} {}{}", Kind<Item>::kNoun, name, revision == 0 ? "" : fmt::format("@{}", revision)));
     const int64_t deleted =
         sql.Execute(For<Item>("DELETE FROM {0}s WHERE name = ? AND ? IN (0, revision)"), {name, revision});
-    return deleted > 0 ? absl::OkStatus() : NotFound<Item>(sql, name, revision);
+    return deleted > 0 ? absl::OkStatus() : NotFound<Item>(sql, actor, name, revision);
   });
 }
 
@@ -198,27 +214,27 @@ template struct Revisions<v1::Policy>;
 absl::Status SavePlantOfJob(Connection& sql, int64_t job, v1::SavedPlant& saved) {
   const absl::StatusOr<v1::Plant> plant = wire::DescribePlant(wire::FromWire(saved.saved_file()));
   if (!plant.ok()) return plant.status();
-  const std::string owner = std::get<0>(sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job}).at(0));
+  const std::string owner = OwnerOfJob(sql, job);
   if (absl::Status allowed = Plants::CheckMayChange(sql, plant->name(), owner); !allowed.ok()) return allowed;
   saved.clear_saved_file();
   saved.set_saved_plant(plant->name());
   saved.set_saved_revision(Insert(sql, *plant, owner));
-  NoteProduct(sql, job, "plant", fmt::format("{}@{}", saved.saved_plant(), saved.saved_revision()));
+  NoteProduct(sql, job, "plant", saved.saved_plant(), saved.saved_revision());
   return absl::OkStatus();
 }
 
 absl::Status SavePolicyOfJob(Connection& sql, int64_t job, v1::Policy& policy) {
-  const std::string owner = std::get<0>(sql.Rows<std::string>("SELECT owner FROM jobs WHERE id = ?", {job}).at(0));
+  const std::string owner = OwnerOfJob(sql, job);
   if (absl::Status allowed = Policies::CheckMayChange(sql, policy.name(), owner); !allowed.ok()) return allowed;
   policy.set_job(job);
-  // Anyone may read a policy, and the names of a study's recordings hold participants' codes.
+  // A policy outlasts a withdrawal, and the names of a study's recordings hold participants' codes.
   if (HoldsStudyData(sql, job)) {
     policy.clear_origins();
     policy.add_origins()->set_name("study data");
   }
-  Insert(sql, policy, owner);
-  policy = Newest<v1::Policy>(sql, policy.name()).at(0);
-  NoteProduct(sql, job, "policy", fmt::format("{}@{}", policy.name(), policy.revision()));
+  const int revision = Insert(sql, policy, owner);
+  policy = Select<v1::Policy>(sql, "name = ? AND revision = ?", {policy.name(), revision}).at(0);
+  NoteProduct(sql, job, "policy", policy.name(), revision);
   return absl::OkStatus();
 }
 

@@ -1,4 +1,5 @@
 // Plants, scenes and policies by name and revision. Wherever a revision is asked for, 0 is the newest.
+// One that restrictions.h hides from a reader does not exist for them.
 #pragma once
 
 #include <span>
@@ -6,7 +7,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "store/database.h"
+#include "store/reader.h"
 #include "understudy/v1/cloning.pb.h"
 #include "understudy/v1/plants.pb.h"
 #include "understudy/v1/scenes.pb.h"
@@ -20,7 +21,7 @@ concept FromFile = requires(Item item) { item.file(); };
 template <class Item>
 struct Revisions {
   // Refuses a file that is not valid, as far as it alone can tell.
-  static absl::StatusOr<Item> Add(Database& database, const Source& file, const std::string& owner)
+  static absl::StatusOr<Item> Add(const Reader& owner, const Source& file)
     requires FromFile<Item>;
 
   // Adds each file that this database has not seen before, unless a user's revision of that name is the newest.
@@ -29,13 +30,13 @@ struct Revisions {
     requires FromFile<Item>;
 
   // A name that is not found gets a suggestion.
-  static absl::StatusOr<Item> Get(Database& database, const std::string& name, int revision);
+  static absl::StatusOr<Item> Get(Reader& reader, const std::string& name, int revision);
 
   // The newest revisions of the names that follow `after`, without their files.
-  static absl::StatusOr<std::vector<Item>> List(Database& database, const std::string& after, int limit);
+  static absl::StatusOr<std::vector<Item>> List(const Reader& reader, const std::string& after, int limit);
 
   // The revisions below `before`, newest first, without their files.
-  static absl::StatusOr<std::vector<Item>> History(Database& database, const std::string& name, int64_t before,
+  static absl::StatusOr<std::vector<Item>> History(const Reader& reader, const std::string& name, int64_t before,
                                                    int limit);
 
   // Here, revision 0 means all.

@@ -202,10 +202,17 @@ CREATE TABLE studies (
   file BLOB NOT NULL,  -- A Source message.
   protocol BLOB NOT NULL  -- A ProtocolChoice message.
 );
+-- The rows of these two outlive their study, under a name that no study can have.
 CREATE TABLE study_members (
-  study TEXT NOT NULL REFERENCES studies,
+  study TEXT NOT NULL,
   member TEXT NOT NULL,
-  PRIMARY KEY (member, study)
+  PRIMARY KEY (study, member)
+);
+CREATE INDEX studies_by_member ON study_members (member, study);
+CREATE TABLE restrictions (
+  item TEXT NOT NULL,  -- Such as "job 17" or "plant arm@2".
+  study TEXT NOT NULL,
+  PRIMARY KEY (item, study)
 );
 CREATE TABLE participants (
   code TEXT PRIMARY KEY,
@@ -247,7 +254,6 @@ CREATE TABLE withdrawals (
 CREATE TABLE participant_blobs (
   blob BIGINT NOT NULL,
   participant TEXT NOT NULL REFERENCES participants,
-  study TEXT NOT NULL,
   job BIGINT NOT NULL,  -- The one that made it, or 0 for a trial's own.
   PRIMARY KEY (blob, participant)
 );
@@ -255,7 +261,6 @@ CREATE INDEX blobs_by_participant ON participant_blobs (participant);
 CREATE TABLE participant_jobs (
   job BIGINT NOT NULL,
   participant TEXT NOT NULL REFERENCES participants,
-  study TEXT NOT NULL,
   PRIMARY KEY (job, participant)
 );
 CREATE INDEX jobs_by_participant ON participant_jobs (participant);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "store/audit.h"
+#include "store/restrictions.h"
 #include "store/tokens.h"
 #include "store/values.h"
 #include "study/schedule.h"
@@ -59,7 +60,8 @@ absl::Status AddStudy(Connection& sql, const study::Protocol& protocol, const v1
 }
 
 absl::Status CheckMember(Connection& sql, const std::string& study, const std::string& reader) {
-  if (sql.Number("SELECT COUNT(*) FROM study_members WHERE study = ? AND member = ?", {study, reader}) > 0) {
+  if (sql.Number("SELECT COUNT(*) FROM study_members JOIN studies ON name = study WHERE study = ? AND member = ?",
+                 {study, reader}) > 0) {
     return absl::OkStatus();
   }
   const absl::StatusOr<std::string> owner = OwnerOfStudy(sql, study, reader);
@@ -77,9 +79,9 @@ absl::Status CheckManager(Connection& sql, const std::string& study, const Calle
 
 std::vector<v1::Study> ListStudies(Connection& sql, const std::string& reader, const std::string& after, int limit) {
   std::vector<v1::Study> studies;
-  for (const auto& [name] :
-       sql.Rows<std::string>("SELECT study FROM study_members WHERE member = ? AND study > ? ORDER BY study LIMIT ?",
-                             {reader, after, limit})) {
+  for (const auto& [name] : sql.Rows<std::string>("SELECT study FROM study_members JOIN studies ON name = study "
+                                                  "WHERE member = ? AND study > ? ORDER BY study LIMIT ?",
+                                                  {reader, after, limit})) {
     studies.push_back(GetStudy(sql, name));
   }
   return studies;
@@ -134,6 +136,7 @@ absl::Status ChangeMembers(Connection& sql, const v1::ChangeMembersRequest& requ
 }
 
 void DeleteStudy(Connection& sql, const std::string& study) {
+  RetireRestrictions(sql, study);
   sql.Execute("DELETE FROM study_members WHERE study = ?", {study});
   sql.Execute("DELETE FROM studies WHERE name = ?", {study});
 }

@@ -32,7 +32,7 @@ void EraseResult(Connection& sql, int64_t job) {
   sql.Execute("DELETE FROM chunks WHERE job = ? AND role > 0", {job});
 }
 
-// Of a job that nothing hides from non-members any more, since these name the participants' recordings.
+// Of a job whose last participant has gone, since these name the participants' recordings.
 void EraseRequest(Connection& sql, int64_t job) {
   sql.Execute("UPDATE jobs SET title = '' WHERE id = ?", {job});
   sql.Execute("UPDATE chunks SET data = ? WHERE job = ?", {Bytes{}, job});

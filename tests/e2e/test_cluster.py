@@ -28,6 +28,7 @@ from postgres import Postgres
 from test_access import invite
 from test_failures import gone
 from test_streams import Link
+from test_study_data import robot_study
 
 
 @pytest.fixture
@@ -130,17 +131,39 @@ def test_work_and_open_streams_outlast_the_database(start_server, request):
             server.jobs.StartJob(plan())
         assert http(server, "/healthz")[0] == 503
         assert all(link.step().certified for _ in range(10))
-        assert link.end().error.details[0].info.reason == "DATABASE_AWAY"
+        waiting = link.end()
+        assert (waiting.error.details[0].info.reason, waiting.rows, waiting.dropped) == ("EPISODE_WAITING", 10, 0)
         assert link.step().certified
 
         own.start()
         wait_for(lambda: "the database is back" in server.log())
-        assert list(link.end().recordings) == ["flight"]
+        assert list(link.end().recordings) == ["flight-2"]
+    assert api.RecordingsStub(server.channel).GetRecording(api.GetRecordingRequest(name="flight")).summary.rows == 10
     assert server.workers() == [worker]
     assert cancel(server, running).attempts == 1
     assert collect(watching).plans[0].cost == park_cost()
     server.stop()
     assert own.password not in server.log()
+
+
+def test_a_trial_that_ends_while_the_database_is_away_counts_even_if_the_server_is_stopping(start_server, request):
+    own = Postgres(["fsync=off"])
+    request.addfinalizer(own.close)
+    server = start_server(database=own.new_database())
+    study, robot = robot_study(server)
+    person = study.enrol()
+    person.complete()
+    with person.driving(robot) as drive:
+        drive.tick(0, 0)
+        own.stop()
+        assert drive.end("success", time=0.02, state=[0.02]).error.details[0].info.reason == "EPISODE_WAITING"
+    server.process.send_signal(signal.SIGTERM)
+    wait_for(lambda: "waiting for the database" in server.log())
+    own.start()
+    assert server.process.wait(60) == 0
+    server.start()
+    [trial] = study.trials()
+    assert trial.outcome == "success" and trial.recording
 
 
 def test_no_message_shows_a_password(start_server, database, tmp_path):

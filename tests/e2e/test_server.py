@@ -2,6 +2,8 @@
 
 import socket
 import stat
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 
 import grpc
 import pytest
@@ -9,7 +11,7 @@ from calls import endless, http, metrics, plan, refused, run, wait_until_computi
 from google.protobuf.descriptor_pool import DescriptorPool
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
-from harness import TOKEN, api
+from harness import TOKEN, api, wait_for
 
 
 def every_method(server):
@@ -130,3 +132,38 @@ def test_a_data_folder_may_have_any_name_but_only_one_server(start_server, tmp_p
     assert (server.data / "understudy.db").stat().st_size > 0
     with pytest.raises(RuntimeError, match="another server is using"):
         start_server(data=server.data, backend="sqlite")
+
+
+def test_requests_that_never_finish_arriving_cannot_fill_the_memory(start_server):
+    """Four links each stall after 56 MiB of a request."""
+    server = start_server(arguments=["--buffer-limit", "128"])
+    host, port = server.address.split(":")
+    request = bytes(60 << 20)
+
+    def carry(source, sink, most):
+        with suppress(OSError):
+            while most > 0 and (data := source.recv(1 << 20)):
+                sink.sendall(data)
+                most -= len(data)
+
+    with socket.create_server(("127.0.0.1", 0)) as relay, ThreadPoolExecutor(8) as pool, ExitStack() as links:
+        calls = []
+        for _ in range(4):
+            options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+            channel = links.enter_context(grpc.insecure_channel(f"127.0.0.1:{relay.getsockname()[1]}", options))
+            start = channel.unary_unary("/understudy.v1.Jobs/StartJob")
+            calls.append(start.future(request, metadata=[("authorization", f"Bearer {TOKEN}")], timeout=120))
+            near, far = links.enter_context(relay.accept()[0]), links.enter_context(socket.socket())
+            far.connect((host, int(port)))
+            links.callback(end, near, far)
+            pool.submit(carry, near, far, 56 << 20)
+            pool.submit(carry, far, near, 1 << 30)
+        ended = wait_for(lambda: [call.code() for call in calls if call.done()], 30)
+        assert ended[0] == grpc.StatusCode.RESOURCE_EXHAUSTED
+    assert run(server, plan()).plans
+
+
+def end(*links):
+    for link in links:
+        with suppress(OSError):
+            link.shutdown(socket.SHUT_RDWR)

@@ -10,11 +10,12 @@ from contextlib import closing
 import grpc
 import pandas
 import pytest
-from calls import endless, plan, refused, run, source, wait_until_computing, watch
+from calls import PARK, endless, park, plan, refused, run, source, wait_until_computing, watch
 from harness import api
 from participants import TROLLEY, Study, add_dash
 from scipy import stats
 from test_access import invite
+from test_flights import Station
 from test_flights import trial as at_station
 
 numbers = itertools.count()
@@ -202,6 +203,88 @@ def test_recordings_and_what_jobs_make_of_them_are_for_members(lab):
         server.jobs.StartJob(replacing)
 
 
+def made_from(study):
+    """The plant trolley@2 and the policy dasher@1, from all of a study's trials."""
+    inputs = api.RecordingSet(inputs=[api.RecordingChoice(name=trial.recording) for trial in study.trials()])
+    fit = api.IdentifyRequest(plant={"name": "trolley"}, recordings=inputs, fit=["gain"], save=True)
+    run(study.server, api.JobRequest(clone={"scene": {"name": "dash"}, "recordings": inputs, "name": "dasher"}))
+    run(study.server, api.JobRequest(identify=fit))
+
+
+def seen_by(channel):
+    """The revisions of the trolley, in each way of asking, and the names of the policies."""
+    plants = api.PlantsStub(channel)
+    [listed] = [each for each in plants.ListPlants(api.ListPlantsRequest()).plants if each.name == "trolley"]
+    history = plants.ListPlants(api.ListPlantsRequest(name="trolley")).plants
+    assert listed.revision == history[0].revision == plants.GetPlant(api.GetPlantRequest(name="trolley")).revision
+    policies = api.PoliciesStub(channel).ListPolicies(api.ListPoliciesRequest()).policies
+    return [each.revision for each in history], [each.name for each in policies]
+
+
+@pytest.mark.both_databases
+def test_plants_and_policies_made_from_a_study_are_for_members_even_after_its_deletion(server):
+    study, robot = robot_study(server)
+    study.enrol().go_through(robot)
+    made_from(study)
+    stranger, colleague = invite(server, "RESEARCHER"), invite(server, "RESEARCHER")
+    channel = server.connect(stranger.token)
+    jobs, policies = api.JobsStub(channel), api.PoliciesStub(channel)
+    fitted = api.PlantChoice(name="trolley", revision=2)
+    for reason, attempt in [
+        ("PLANT_NOT_FOUND", lambda: api.PlantsStub(channel).GetPlant(api.GetPlantRequest(name="trolley", revision=2))),
+        ("PLANT_NOT_FOUND", lambda: jobs.StartJob(plan(api.Task(file=source(PARK), plant=fitted)))),
+        ("POLICY_NOT_FOUND", lambda: policies.GetPolicy(api.PolicyChoice(name="dashe"))),
+        ("POLICY_NOT_FOUND", lambda: policies.ExportPolicy(api.PolicyChoice(name="dasher"))),
+        ("POLICY_NOT_FOUND", lambda: policies.ListPolicies(api.ListPoliciesRequest(name="dasher"))),
+        (
+            "POLICY_NOT_FOUND",
+            lambda: list(
+                api.ControlStub(channel).Drive(
+                    iter([api.DriveRequest(open={"scene": {"name": "dash"}, "policy": {"name": "dasher"}})])
+                )
+            ),
+        ),
+    ]:
+        with refused("NOT_FOUND", reason) as seen:
+            attempt()
+        assert "did you mean" not in seen.message
+
+    study.call("ChangeMembers", api.ChangeMembersRequest, add=[colleague.name])
+    for deleted in (False, True):
+        if deleted:
+            study.call("DeleteStudy", api.StudyName)
+            Study(server, study.name, stranger.token).create()
+            assert not api.StudiesStub(server.channel).ListStudies(api.ListStudiesRequest()).studies
+        assert seen_by(channel) == ([1], [])
+        for token in (colleague.token, robot):
+            assert seen_by(server.connect(token)) == ([2, 1], ["dasher"])
+
+
+@pytest.mark.both_databases
+def test_so_is_whatever_holds_a_copy_of_one(server):
+    study, robot = robot_study(server)
+    study.enrol().go_through(robot)
+    made_from(study)
+    on_fitted = plan(park(PARK.replace("cart", "trolley"), plant=None), request_id="once")
+    again = server.jobs.GetJob(api.GetJobRequest(id=run(server, on_fitted).job.id, include_request=True)).request
+    again.request_id = ""
+    run(server, again)
+    robots = api.JobsStub(server.connect(robot))
+    assert robots.StartJob(on_fitted).id == robots.StartJob(on_fitted).id
+    piloted = {"scene": {"name": "dash", "plant": {"name": "trolley", "revision": 1}}, "record": {"name": "piloted"}}
+    run(server, api.JobRequest(trials={**piloted, "options": {"pilot": "dasher", "episodes": 1}}))
+    with Station(api.FlightsStub(server.channel).Fly, scene={"name": "dash"}, record={"name": "flown"}) as station:
+        assert station.fly(1).recording == "flown"
+    server.plants.AddPlant(api.AddPlantRequest(file=source("{name: train, use: [{plant: trolley}]}")))
+
+    channel = server.connect(invite(server, "RESEARCHER").token)
+    assert not api.RecordingsStub(channel).ListRecordings(api.ListRecordingsRequest()).recordings
+    open_jobs = api.JobsStub(channel).ListJobs(api.ListJobsRequest()).jobs
+    assert [(job.kind, job.plant_revision) for job in open_jobs] == [("register_scene", 1)]
+    with refused("NOT_FOUND", "PLANT_NOT_FOUND"):
+        api.PlantsStub(channel).GetPlant(api.GetPlantRequest(name="train"))
+
+
 def test_a_former_member_gets_no_result_by_repeating_a_request(lab):
     study, robot = lab
     study.enrol().go_through(robot)
@@ -219,7 +302,8 @@ def test_a_former_member_gets_no_result_by_repeating_a_request(lab):
 def test_a_plan_that_starts_from_a_hidden_one_is_hidden_too(server):
     study, _ = robot_study(server)
     person, hidden = study.enrol(), run(server, plan()).job
-    server.sql(f"INSERT INTO participant_jobs VALUES ({hidden.id}, '{person.code}', '{study.name}')")
+    server.sql("INSERT INTO participant_jobs VALUES (?, ?)", hidden.id, person.code)
+    server.sql("INSERT INTO restrictions VALUES (?, ?)", f"job {hidden.id}", study.name)
     warmed = run(server, plan(warm_start=api.WarmStart(job=hidden.id))).job
     with refused("PERMISSION_DENIED", "NOT_MEMBER"):
         api.JobsStub(server.connect(invite(server, "RESEARCHER").token)).GetJob(api.GetJobRequest(id=warmed.id))

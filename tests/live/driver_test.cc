@@ -101,6 +101,7 @@ TEST(Driver, ATickNeitherAllocatesNorLocks) {
   std::string folder = std::filesystem::temp_directory_path() / "understudy-XXXXXX";
   ASSERT_NE(mkdtemp(folder.data()), nullptr);
   const auto database = *store::Database::Open(folder + "/understudy.db");
+  Archive archive(*database);
   prometheus::Registry registry;
   Metrics metrics(registry);
   v1::RecordingName name;
@@ -122,7 +123,8 @@ TEST(Driver, ATickNeitherAllocatesNorLocks) {
     parts.opened.mutable_idle_control()->Resize(2, 0);
     if (policy) parts.policy = UntrainedPolicy(*world);
     if (method != kFilter) parts.arbiter = *assist::MakeArbiter(method, {}, world, safeguard, compiler);
-    parts.recorder = std::make_unique<Recorder>(EpisodeWriter(*database, scene, name, "tests"), parts.opened, metrics);
+    parts.recorder =
+        std::make_unique<Recorder>(EpisodeWriter(archive, scene, name, {*database, "tests"}), parts.opened, metrics);
     parts.vitals = std::make_shared<Vitals>(v1::Robot());
     v1::Sensor sensor;
     sensor.set_max_age(0.1);
