@@ -1,4 +1,4 @@
-// The server's commands that back up, restore and move its store. docs/data.md describes them.
+// The server's commands that back up, restore and move its store. docs/deployment.md describes them.
 #pragma once
 
 #include <absl/functional/function_ref.h>

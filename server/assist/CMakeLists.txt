@@ -1,1 +1,1 @@
-understudy_library(assist PUBLIC understudy_estimation)
+understudy_library(assist PUBLIC understudy_execution)

@@ -16,7 +16,7 @@
 
 namespace understudy::assist {
 
-// Pure numbers, so that they serve any scene. docs/maxwells-demon.md says how they were chosen.
+// Pure numbers, so that they serve any scene. docs/assistance.md says how they were chosen.
 struct Tuning {
   double epsilon = 6.5;   // In margins.
   double horizon = 1;     // In the world's natural times, as is the next.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "assist/table_law.h"
+#include "execution/table_law.h"
 
 namespace understudy::assist {
 
@@ -22,7 +22,7 @@ void CutLink::Reset() {
 simulation::Decision CutLink::Decide(const simulation::Tick& tick) {
   if (cut_at_) {
     // The simulator delays this control too, so it takes the row of the time at which it will act.
-    ApplyTable(table_, tick.time + tick.delay - *cut_at_, tick.state, min_, max_, wanted_);
+    execution::ApplyTable(table_, tick.time + tick.delay - *cut_at_, tick.state, min_, max_, wanted_);
     for (size_t j = 0; j < wanted_.size(); ++j) {
       const double most = rates_.empty() ? model::kUnlimited : rates_[j] * period_;
       control_[j] = std::clamp(wanted_[j], control_[j] - most, control_[j] + most);

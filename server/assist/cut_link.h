@@ -29,7 +29,7 @@ class CutLink final : public simulation::Arbiter {
   std::vector<double> max_;
   double from_ = 0;
   std::optional<double> cut_at_;
-  FeedbackTable table_;
+  execution::FeedbackTable table_;
   double rest_time_ = 0;
   std::vector<double> rates_;
   std::vector<double> wanted_;

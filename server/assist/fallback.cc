@@ -19,7 +19,7 @@ FallbackWriter::FallbackWriter(const Safeguard& guard, Lookahead& lookahead)
       turns_(guard.world().family().axes.size()) {
   const size_t n = path_.cols();
   const size_t m = guard.world().rest_control().size();
-  FeedbackTable& table = fallback_.table;
+  execution::FeedbackTable& table = fallback_.table;
   // A reference that moved in jumps would pull the plant on and back by turns, and saturate its controls.
   table.interpolated = true;
   table.times.reserve(kMaxFallbackRows);
@@ -45,7 +45,7 @@ const Fallback& FallbackWriter::Write(std::span<const double> held, const Lookah
     }
   }
 
-  FeedbackTable& table = fallback_.table;
+  execution::FeedbackTable& table = fallback_.table;
   for (auto* values : {&table.times, &table.states, &table.controls, &table.gains}) values->clear();
   if (!held.empty()) {
     table.times.push_back(0);
@@ -80,7 +80,7 @@ const Fallback& FallbackWriter::Write(std::span<const double> held, const Lookah
 }
 
 FallbackWriter::Row FallbackWriter::AddRow(double time, double elapsed) {
-  FeedbackTable& table = fallback_.table;
+  execution::FeedbackTable& table = fallback_.table;
   const auto grow = [](std::vector<double>& values, Eigen::Index count) {
     values.resize(values.size() + count);
     return &*(values.end() - count);

@@ -1,18 +1,18 @@
 // Turns a backup into the feedback table that a client can run by itself.
 #pragma once
 
-#include "assist/feedback_table.h"
 #include "assist/lookahead.h"
+#include "execution/feedback_table.h"
 
 namespace understudy::assist {
 
 inline constexpr int kMaxFallbackRows = 12;
 
 struct Fallback {
-  FeedbackTable table;            // Its times are seconds from the last tick's time.
-  double rest_time = 0;           // From when the plant is at rest, and the last row holds it there.
-  std::span<const double> path;   // The backup's states, step by step and row by row.
-  std::span<const double> rates;  // How fast it may change each control. Empty if only the plant bounds that.
+  execution::FeedbackTable table;  // Its times are seconds from the last tick's time.
+  double rest_time = 0;            // From when the plant is at rest, and the last row holds it there.
+  std::span<const double> path;    // The backup's states, step by step and row by row.
+  std::span<const double> rates;   // How fast it may change each control. Empty if only the plant bounds that.
 };
 
 // Nothing here allocates after construction.

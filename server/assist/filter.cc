@@ -79,7 +79,7 @@ void Filter::Slew(Vector& control, const Vector& rates) const {
 
 void Filter::HoldAnswer(const Vector& control) {
   lookahead_.Copy(answered_, held_);
-  lookahead_.Hold({control.data(), static_cast<size_t>(control.size())}, guard_->hold, held_);
+  lookahead_.Hold(SpanOf(control), guard_->hold, held_);
 }
 
 // With no escape to regain the margin by, a robot that noise has left just inside it could never move again. So half of
@@ -117,7 +117,7 @@ bool Filter::FindBackup(bool brake_only, double clearance) {
 
 void Filter::RunBackup() {
   lookahead_.Begin(answered_, std::array<const Backup*, 1>{&backup_}, /*authority=*/1);
-  lookahead_.Control({control_.data(), static_cast<size_t>(control_.size())});
+  lookahead_.Control(SpanOf(control_));
   for (int j = 0; j < control_.size(); ++j) {
     const model::Signal& control = guard_->world().scene().plant.controls[j];
     // A state so wild that the model overflows must still get a number.

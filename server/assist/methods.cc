@@ -17,7 +17,7 @@ class Unassisted final : public simulation::Arbiter {
       : world_(std::move(world)), gauge_(*world_), control_(world_->rest_control()) {}
 
   simulation::Decision Decide(const simulation::Tick& tick) override {
-    simulation::Decision decision{.control = {control_.data(), static_cast<size_t>(control_.size())},
+    simulation::Decision decision{.control = SpanOf(control_),
                                   .clearance = gauge_.Clearance(tick.time, tick.state, tick.obstacles)};
     if (tick.input.empty()) {
       control_ = world_->rest_control();

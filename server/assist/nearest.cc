@@ -71,7 +71,7 @@ bool NearestSearch::Find(const Lookahead::Mark& mark, const Backup& backup, cons
       found = true;
     }
   }
-  if (found) Write(best, {control.data(), static_cast<size_t>(control.size())});
+  if (found) Write(best, SpanOf(control));
   return found;
 }
 

@@ -48,7 +48,7 @@ std::vector<double> ParameterValues(const World& world, const Tuning& tuning, do
 
 double DistanceOf(const World& world, double margins) {
   const Vector& rest = world.rest_state();
-  const double room = simulation::Gauge(world).Clearance(0, {rest.data(), static_cast<size_t>(rest.size())}, {});
+  const double room = simulation::Gauge(world).Clearance(0, SpanOf(rest), {});
   return std::min(margins * world.scene().margin, std::max(kMostOfRoom * room, world.scene().margin));
 }
 

@@ -50,8 +50,4 @@ class Linearisation {
 // What Equations::ParameterValues gives for a plant with its own parameters, in a task without costs.
 std::vector<double> ParameterValuesOf(const model::Plant& plant);
 
-inline std::span<const double> SpanOf(const Vector& vector) {
-  return {vector.data(), static_cast<size_t>(vector.size())};
-}
-
 }  // namespace understudy::estimation

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/names.h"
 #include "identification/covariance.h"
 #include "identification/dense.h"
 #include "identification/driven.h"
@@ -30,7 +31,7 @@ std::vector<int> Without(std::vector<int> indices, std::span<const int> unwanted
 Vector GuessOf(const model::Plant& plant, const Options& options) {
   Vector guess(plant.parameters.size());
   for (int i = 0; i < guess.size(); ++i) guess[i] = plant.parameters[i].value;
-  for (const auto& [name, value] : options.values) guess[IndexOf(plant, name)] = value;
+  for (const auto& [name, value] : options.values) guess[IndexOf(plant.parameters, name)] = value;
   return guess;
 }
 
@@ -42,9 +43,9 @@ class Identifier {
         options_(options),
         shooter_(shooter),
         guess_(GuessOf(plant, options)) {
-    for (const std::string& name : options.measured) measured_.push_back(IndexOf(plant, name));
+    for (const std::string& name : options.measured) measured_.push_back(IndexOf(plant.parameters, name));
     for (const std::string& name : options.fit) {
-      const int index = IndexOf(plant, name);
+      const int index = IndexOf(plant.parameters, name);
       const Bounds bounds = options.bounds.contains(name) ? options.bounds.at(name) : Bounds();
       guess_[index] = std::clamp(guess_[index], bounds.min, bounds.max);
       unknowns_.push_back({index, UnitFor(guess_[index]), bounds.min, bounds.max});

@@ -27,11 +27,6 @@ absl::Status CheckNames(const std::string& key, std::span<const std::string> nam
 
 }  // namespace
 
-int IndexOf(const model::Plant& plant, const std::string& parameter) {
-  return static_cast<int>(std::ranges::find(plant.parameters, parameter, &model::Parameter::name) -
-                          plant.parameters.begin());
-}
-
 absl::Status Validate(const Options& options, const model::Plant& plant) {
   if (options.fit.empty() || options.fit.size() > kMaxFitted) {
     return BadInput({.key = "fit"}, fmt::format("name from 1 to {} parameters to fit", kMaxFitted));

@@ -30,7 +30,4 @@ struct Options {
 
 absl::Status Validate(const Options& options, const model::Plant& plant);
 
-// Of a parameter that exists.
-int IndexOf(const model::Plant& plant, const std::string& parameter);
-
 }  // namespace understudy::identification

@@ -20,8 +20,6 @@ constexpr double kMostSubsteps = 100'000;
 constexpr double kJitter = 0.25;  // An interval this share of a substep too long does not get another.
 constexpr int kSubstepsBetweenReports = 64;
 
-std::span<const double> ValuesOf(const Vector& vector) { return {vector.data(), static_cast<size_t>(vector.size())}; }
-
 }  // namespace
 
 int Integration::Substeps(double interval) const {
@@ -45,7 +43,7 @@ class Shooter::Batch {
         weights_(estimate.noise.cwiseInverse()),
         method_(estimate.integration.integrator == model::Integrator::kEuler ? std::span<const Stage>(kEulerStages)
                                                                              : kRk4Stages),
-        constants_(program_.ConstantsInEveryLane(ValuesOf(estimate.parameters))),
+        constants_(program_.ConstantsInEveryLane(SpanOf(estimate.parameters))),
         clock_(program_.ArrayFor(kAdvance, 0)),
         stages_(program_.ArrayFor(kAdvance, 1, method_.size())),
         controls_(program_.ArrayFor(kAdvance, 2)),
@@ -91,7 +89,7 @@ class Shooter::Batch {
       for (int lane = 0; lane < lanes_.size(); ++lane) {
         const Segment& segment = SegmentIn(lane);
         if (k >= segment.rows()) continue;
-        signals_.Get(0, 0, lane, {signals.data(), static_cast<size_t>(signals.size())});
+        signals_.Get(0, 0, lane, SpanOf(signals));
         visit(segment.record, segment.begin + k, signals);
       }
       return true;
@@ -124,7 +122,7 @@ class Shooter::Batch {
   void Start() {
     for (const LaneArray* array : {&sensitivities_, &sample_, &tallies_, &products_, &clock_}) array->Clear();
     for (int copy = 0; copy < 3; ++copy) {
-      for (int lane = 0; lane < lanes_.size(); ++lane) state_.Set(0, copy * n_, lane, ValuesOf(SegmentIn(lane).start));
+      for (int lane = 0; lane < lanes_.size(); ++lane) state_.Set(0, copy * n_, lane, SpanOf(SegmentIn(lane).start));
       for (int i = 0; i < std::min(n_, columns_); ++i) sensitivities_.Broadcast(i, (copy * n_) + i, 1);
     }
   }

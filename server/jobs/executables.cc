@@ -55,8 +55,8 @@ absl::Status MakeExecutable(const model::Task& task, std::span<const planning::P
     const Observer counted = [&](const Progress&) {
       return !observer || observer({1.0 * i, static_cast<double>(plain.size()), "stopping"});
     };
-    const absl::StatusOr<assist::PlannedExecution> execution =
-        assist::PlanExecution(posed, problem, plain[i], each, compiler, counted);
+    const absl::StatusOr<execution::PlannedExecution> execution =
+        execution::PlanExecution(posed, problem, plain[i], each, compiler, counted);
     if (execution.ok()) {
       message = wire::ToWire(execution->movement, posed.duration);
       *message.mutable_executable() = wire::ToWire(*execution, plain[i]);
@@ -102,7 +102,7 @@ absl::StatusOr<StoredExecutable> LoadExecutable(store::Database& database, int64
   }
   planning::Problem problem = Pose(plan, stored->task);
   return StoredExecutable{plan.executable(),
-                          std::make_shared<const assist::ExecutablePlan>(wire::Stored(plan.executable())),
+                          std::make_shared<const execution::ExecutablePlan>(wire::Stored(plan.executable())),
                           std::move(stored->task), std::move(problem), std::move(stored->plant)};
 }
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <span>
 
-#include "assist/executable.h"
+#include "execution/executable.h"
 #include "jobs/kinds.h"
 
 namespace understudy::jobs {
@@ -28,7 +28,7 @@ absl::StatusOr<StoredPlan> LoadPlan(store::Database& database, int64_t job, int 
 
 struct StoredExecutable {
   v1::ExecutablePlan message;  // To download.
-  std::shared_ptr<const assist::ExecutablePlan> plan;
+  std::shared_ptr<const execution::ExecutablePlan> plan;
   // What it was made for. The plant has the task's parameters applied.
   model::Task task;
   planning::Problem problem;

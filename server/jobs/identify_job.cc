@@ -1,5 +1,6 @@
 #include "jobs/identify_job.h"
 
+#include "base/names.h"
 #include "base/stopwatch.h"
 #include "identification/identify.h"
 #include "jobs/recordings.h"
@@ -15,7 +16,7 @@ namespace {
 // Tries the file with other values, so that one which cannot take them is refused before the work.
 absl::Status CheckRevisable(const Source& file, model::Plant plant, const identification::Options& options) {
   for (const std::string& name : options.fit) {
-    double& value = plant.parameters[identification::IndexOf(plant, name)].value;
+    double& value = plant.parameters[IndexOf(plant.parameters, name)].value;
     value = value == 0 ? 1 : value / 2;
   }
   return model::Revise(file, plant).status();

@@ -38,7 +38,7 @@ Matrix Simulate(const Basis& basis, const Generator& generator, const Window& wi
     states.row(k + 1) = states.row(k);
     for (const auto [ahead, weight] : {std::pair(0.0, 1), {0.5, 2}, {0.5, 2}, {1.0, 1}}) {
       point.head(n) = states.row(k).transpose() + ahead * dt * rate;
-      rate = generator.Rates(basis, {point.data(), static_cast<size_t>(point.size())});
+      rate = generator.Rates(basis, SpanOf(point));
       states.row(k + 1) += weight * dt / 6 * rate.transpose();
     }
   }

@@ -39,8 +39,6 @@ void ForEachStep(std::span<const Stretch> data, int states, const std::function<
   }
 }
 
-std::span<const double> SpanOf(const Vector& vector) { return {vector.data(), static_cast<size_t>(vector.size())}; }
-
 // Of the basis and the rates side by side.
 class Products {
  public:

@@ -1,4 +1,4 @@
-// Learns a plant's dynamics from recordings alone. docs/koopman.md explains the method.
+// Learns a plant's dynamics from recordings alone. docs/identification.md explains the method.
 #pragma once
 
 #include <absl/status/statusor.h>

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "assist/table_law.h"
 #include "base/stopwatch.h"
+#include "execution/table_law.h"
 #include "wire/execution.h"
 
 namespace understudy::live {
@@ -19,8 +19,8 @@ static_assert(static_cast<int>(Authority::kAutonomy) == v1::Answer::AUTONOMY &&
 static_assert(static_cast<int>(Reason::kNoInput) == v1::Answer::NO_INPUT &&
               static_cast<int>(Reason::kTooClose) == v1::Answer::TOO_CLOSE &&
               static_cast<int>(Reason::kNearest) == v1::Answer::NEAREST);
-static_assert(static_cast<int>(assist::Phase::kRefused) == v1::Answer::NO_PLAN &&
-              static_cast<int>(assist::Phase::kFinished) == v1::Answer::FINISHED);
+static_assert(static_cast<int>(execution::Phase::kRefused) == v1::Answer::NO_PLAN &&
+              static_cast<int>(execution::Phase::kFinished) == v1::Answer::FINISHED);
 
 // How much later than expected an answer may take effect. The filter allows for an input being held that much longer.
 constexpr double kPeriodsOfGrace = 2;
@@ -210,9 +210,9 @@ void Driver::Follow(Intake::Checked& checked, v1::Answer& answer) {
       return checked.Note(v1::Answer::NOT_AT_START);
     }
   }
-  const assist::Command command = parts_.follower->Follow(time, checked.tick.state);
+  const execution::Command command = parts_.follower->Follow(time, checked.tick.state);
   answer.set_phase(static_cast<v1::Answer::Phase>(command.phase));
-  if (command.phase == assist::Phase::kRefused) return checked.Note(v1::Answer::NOT_AT_START);
+  if (command.phase == execution::Phase::kRefused) return checked.Note(v1::Answer::NOT_AT_START);
   followed_at_ = time;
   if (command.stray_state >= 0) checked.Note(v1::Answer::OFF_PLAN);
   // A plan was verified with its commands held to their max_rate, so that is no fault.
@@ -285,11 +285,11 @@ bool Driver::PassPlan(const simulation::Tick& tick, v1::Answer& answer) {
     return Finish(idle_, 0, answer);
   }
   Set(answer.mutable_control(), tick.input);
-  const assist::Follower::Fallback& fallback = parts_.follower->LastFallback();
+  const execution::Follower::Fallback& fallback = parts_.follower->LastFallback();
   return Finish(fallback.table, fallback.rest_time, answer);
 }
 
-bool Driver::Finish(const assist::FeedbackTable& fallback, double rest_time, v1::Answer& answer) {
+bool Driver::Finish(const execution::FeedbackTable& fallback, double rest_time, v1::Answer& answer) {
   if (answer.control().size() != given_.size() || !AreFinite(Span(answer.control())) || fallback.times.empty() ||
       !AreFinite(fallback.times) || !AreFinite(fallback.states) || !AreFinite(fallback.controls) ||
       !AreFinite(fallback.gains) || !std::isfinite(rest_time)) {
@@ -307,7 +307,7 @@ bool Driver::Finish(const assist::FeedbackTable& fallback, double rest_time, v1:
 
 // Nothing in the tick can be trusted, not even its time, so the fallback moves on by one period and has no feedback.
 void Driver::Reject(v1::Answer::Fault fault, v1::Answer& answer) {
-  const size_t row = assist::RowAt(fallback_, static_cast<double>(++rejected_) * period_);
+  const size_t row = execution::RowAt(fallback_, static_cast<double>(++rejected_) * period_);
   answer.clear_control();
   for (int i = 0; i < given_.size(); ++i) {
     answer.add_control(intake_.Clip(i, fallback_.controls[row * given_.size() + i]));

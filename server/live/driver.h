@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "assist/filter.h"
-#include "assist/follower.h"
 #include "cloning/policy.h"
+#include "execution/follower.h"
 #include "live/intake.h"
 #include "live/metrics.h"
 #include "live/open_trials.h"
@@ -38,7 +38,7 @@ class Driver {
     std::unique_ptr<simulation::Arbiter> arbiter;
     bool unassisted = false;                       // Whether that method is `none`.
     std::unique_ptr<cloning::PolicyPilot> policy;  // Only with a filter, and without a follower.
-    std::unique_ptr<assist::Follower> follower;
+    std::unique_ptr<execution::Follower> follower;
     double longest_period = 0;          // For which its plan was verified.
     std::vector<double> first_control;  // Of its plan.
     int most_fallback_rows = assist::kMaxFallbackRows;
@@ -70,7 +70,7 @@ class Driver {
   // These return false if they could compute no control.
   bool Arbitrate(const Intake::Checked& checked, bool stop, v1::Answer& answer);
   bool PassPlan(const simulation::Tick& tick, v1::Answer& answer);
-  bool Finish(const assist::FeedbackTable& fallback, double rest_time, v1::Answer& answer);
+  bool Finish(const execution::FeedbackTable& fallback, double rest_time, v1::Answer& answer);
   void Reject(v1::Answer::Fault fault, v1::Answer& answer);
   void Forget();
 
@@ -78,7 +78,7 @@ class Driver {
   Metrics& metrics_;
   Intake intake_;
   double period_;
-  assist::FeedbackTable idle_;
+  execution::FeedbackTable idle_;
   v1::DriveReply reply_;
 
   uint64_t missed_deadlines_ = 0;
@@ -97,8 +97,8 @@ class Driver {
   std::vector<double> given_;
   bool filter_overruled_ = true;  // It takes the idle control to be the one that holds the scene's rest.
   bool arbiter_overruled_ = false;
-  assist::FeedbackTable fallback_;  // The last one given, without its feedback.
-  int64_t rejected_ = 0;            // Ticks since then.
+  execution::FeedbackTable fallback_;  // The last one given, without its feedback.
+  int64_t rejected_ = 0;               // Ticks since then.
 };
 
 }  // namespace understudy::live

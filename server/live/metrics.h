@@ -1,4 +1,4 @@
-// The metrics of control streams. docs/robots.md lists them.
+// The metrics of control streams. docs/server.md lists them.
 #pragma once
 
 #include <prometheus/counter.h>

@@ -11,8 +11,6 @@
 namespace understudy::live {
 namespace {
 
-using estimation::SpanOf;
-
 constexpr int kRememberedControls = 256;
 // After this long without a tick, nobody knows what the robot ran, so the estimate begins again.
 constexpr double kLongestGap = 0.25;  // Seconds.
@@ -137,7 +135,7 @@ bool Senses::AtStart() const {
   return true;
 }
 
-void Senses::Describe(const assist::FeedbackTable& fallback, v1::Answer& answer) {
+void Senses::Describe(const execution::FeedbackTable& fallback, v1::Answer& answer) {
   answer.mutable_fallback()->mutable_periodic()->Assign(periodic_.begin(), periodic_.end());
   if (!estimator_) return;
   const Matrix& covariance = estimator_->covariance;

@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
-#include "assist/executable.h"
-#include "assist/linear_models.h"
 #include "estimation/allowance.h"
 #include "estimation/estimator.h"
+#include "execution/executable.h"
+#include "execution/linear_models.h"
 #include "simulation/arbiter.h"
 #include "understudy/v1/control.pb.h"
 
@@ -21,7 +21,7 @@ class Senses {
  public:
   struct Options {
     bool measured = false;  // Whether ticks carry the plant's measurements, rather than its state.
-    const assist::ExecutablePlan* plan = nullptr;
+    const execution::ExecutablePlan* plan = nullptr;
     std::optional<double> time_scale;  // Of the safety filter, if there is one.
     size_t most_fallback_rows = 0;
   };
@@ -41,7 +41,7 @@ class Senses {
   std::span<const double> record() const { return record_; }
 
   // Adds what a robot needs to follow the fallback by its own senses.
-  void Describe(const assist::FeedbackTable& fallback, v1::Answer& answer);
+  void Describe(const execution::FeedbackTable& fallback, v1::Answer& answer);
   // Makes room for that.
   void Reserve(v1::Answer& answer) const;
 
@@ -61,7 +61,7 @@ class Senses {
   std::optional<double> time_;  // Of the last tick in this episode.
 
   std::optional<estimation::Estimator> estimator_;
-  std::optional<assist::LinearModels> models_;
+  std::optional<execution::LinearModels> models_;
   double longest_gap_ = 0;
   // The latest controls and when each began to act, in a ring.
   Matrix controls_;

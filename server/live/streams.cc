@@ -85,12 +85,12 @@ absl::Status AddFollower(const v1::OpenStream& request, const jobs::StoredExecut
                              stored.plan->table.controls.data() + stored.plan->control_min.size());
   parts.most_fallback_rows = std::max(parts.most_fallback_rows, static_cast<int>(stored.plan->fallback.times.size()));
   if (request.run().replan_budget() == 0) {
-    parts.follower = assist::MakeTracker(stored.plan);
+    parts.follower = execution::MakeTracker(stored.plan);
     return absl::OkStatus();
   }
   symbolic::Compiler compiler({.cache_folder = kernel_cache});
-  const assist::ReplanOptions options{absl::Seconds(request.run().replan_budget()), request.lockstep()};
-  auto replanner = assist::MakeReplanner(stored.plan, stored.task, stored.problem, options, compiler);
+  const execution::ReplanOptions options{absl::Seconds(request.run().replan_budget()), request.lockstep()};
+  auto replanner = execution::MakeReplanner(stored.plan, stored.task, stored.problem, options, compiler);
   if (!replanner.ok()) return replanner.status();
   parts.follower = *std::move(replanner);
   return absl::OkStatus();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/names.h"
 #include "report/overlay.h"
 
 namespace understudy::report {
@@ -73,9 +74,9 @@ Figure LearningFigure(const Learning& learning) {
   using Trial = Learning::Reproduction;
   for (size_t i = 0; i < learning.channels.size(); ++i) {
     const Signal& signal = learning.channels[i].signal;
-    const int state = FindSignal(learning.layout.states, signal.name);
+    const int state = IndexOf(learning.layout.states, signal.name);
     add(signal, Series::Mark::kLine, &Trial::measured, i, state >= 0 ? &Trial::states : &Trial::outputs,
-        state >= 0 ? state : FindSignal(learning.layout.outputs, signal.name));
+        state >= 0 ? state : IndexOf(learning.layout.outputs, signal.name));
   }
   for (size_t i = 0; i < learning.layout.controls.size(); ++i) {
     add(learning.layout.controls[i], Series::Mark::kSteps, &Trial::demonstrated_controls, i, &Trial::controls, i);
@@ -84,11 +85,6 @@ Figure LearningFigure(const Learning& learning) {
 }
 
 }  // namespace
-
-int FindSignal(const std::vector<Signal>& signals, const std::string& name) {
-  const auto found = std::ranges::find(signals, name, &Signal::name);
-  return found == signals.end() ? -1 : static_cast<int>(found - signals.begin());
-}
 
 Series AgainstTime(const Matrix& values, size_t column, double duration, Eigen::Index steps, Series series) {
   series.x = Layout{.duration = duration, .steps = static_cast<int>(steps)}.Times();

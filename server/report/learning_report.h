@@ -46,7 +46,4 @@ Panel WeightsByIteration(const Learning& learning);
 // One column of `values` over a movement of `steps` steps. If the last row is lacking, the one before it holds.
 Series AgainstTime(const Matrix& values, size_t column, double duration, Eigen::Index steps, Series series);
 
-// Where the signal of that name is, or -1.
-int FindSignal(const std::vector<Signal>& signals, const std::string& name);
-
 }  // namespace understudy::report

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/names.h"
 #include "report/overlay.h"
 
 namespace understudy::report {
@@ -53,7 +54,7 @@ class TransferFigure {
     AddCommands("Learner's command", std::span(contenders).subspan(1));
     AddJoints();
     for (const Signal& state : transfer.layout.states) {
-      const bool shared = FindSignal(learning.layout.states, state.name) >= 0;
+      const bool shared = IndexOf(learning.layout.states, state.name) >= 0;
       if (shared && std::ranges::count(transfer.positions, state.name) == 0) AddState(state);
     }
     panels_.resize(std::min(panels_.size(), Overlay::kMostPanels));
@@ -95,14 +96,14 @@ class TransferFigure {
   Panel& AddState(const Signal& state) {
     Panel& panel = panels_.emplace_back(TimePanel(state));
     for (const Contender& contender : contenders_) {
-      Draw(panel, contender, &Profile::states, FindSignal(contender.layout.states, state.name), {});
+      Draw(panel, contender, &Profile::states, IndexOf(contender.layout.states, state.name), {});
     }
     return panel;
   }
 
   void AddJoints() {
     for (size_t i = 0; i < transfer_.positions.size(); ++i) {
-      const Signal& state = transfer_.layout.states[FindSignal(transfer_.layout.states, transfer_.positions[i])];
+      const Signal& state = transfer_.layout.states[IndexOf(transfer_.layout.states, transfer_.positions[i])];
       Panel& position = AddState(state);
       position.title = "Dashed: equilibrium";
       const bool by_torque = !transfer_.torques.empty();

@@ -80,7 +80,7 @@ class Analyst {
   enum TapeIndex : uint8_t { kRates, kJacobian, kLeastLimit, kGeometrySlopes, kLimitSlopes };
 
   Matrix Evaluate(TapeIndex tape, const Vector& point, Eigen::Index columns) const {
-    const std::vector<double> values = tapes_[tape]({point.data(), static_cast<size_t>(point.size())});
+    const std::vector<double> values = tapes_[tape](SpanOf(point));
     return Matrix::Map(values.data(), std::ssize(values) / columns, columns);
   }
   Matrix Jacobian(const Vector& point) const { return Evaluate(kJacobian, point, n_ + m_); }

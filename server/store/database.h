@@ -60,8 +60,8 @@ class Database {
     return Call(&Database::RunWriteRows, body);
   }
 
-  // Removes from the database's own files what has been deleted, as far as docs/data.md says. Fails if a long read of
-  // SQLite, such as a backup, still sees it.
+  // Removes from the database's own files what has been deleted, as far as docs/studies.md says. Fails if a long read
+  // of SQLite, such as a backup, still sees it.
   absl::Status Scrub();
 
   // Finding out that the database is away can take seconds. While this is set, every transaction fails at once.

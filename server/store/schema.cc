@@ -5,7 +5,7 @@
 namespace understudy::store {
 namespace {
 
-// A migration that has been released never changes. docs/development.md says what SQL both databases take.
+// A migration that has been released never changes. docs/code.md says what SQL both databases take.
 // Statements end at a semicolon, so comments hold none. Times are microseconds since 1970, and 0 is "not yet".
 constexpr std::array kMigrations = {R"sql(
 CREATE TABLE schema_version (

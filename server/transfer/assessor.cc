@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "transfer/names.h"
+#include "base/names.h"
 
 namespace understudy::transfer {
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/names.h"
 #include "planning/guess.h"
-#include "transfer/names.h"
 
 namespace understudy::transfer {
 namespace {

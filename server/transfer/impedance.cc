@@ -7,10 +7,10 @@
 #include <cmath>
 
 #include "base/least_squares.h"
+#include "base/names.h"
 #include "planning/equations.h"
 #include "symbolic/derivatives.h"
 #include "symbolic/traverse.h"
-#include "transfer/names.h"
 
 namespace understudy::transfer {
 namespace {
@@ -169,7 +169,7 @@ std::optional<Vector> Impedance::Match(const Features& wanted, const Vector& pos
   std::vector<double> state = initial_;
   for (int i = 0; i < size; ++i) state[positions_[i]] = positions[i];
   const auto errors = [&](const Vector& control) -> Vector {
-    std::vector<double> inputs = Inputs(state, {control.data(), static_cast<size_t>(control.size())}, time);
+    std::vector<double> inputs = Inputs(state, SpanOf(control), time);
     if (others_ && !others_->Settle(inputs)) return Vector::Constant(size + (size * size), NAN);
     const Features features = FeaturesOf(std::move(inputs), wanted.equilibrium);
     Vector result(size + (size * size));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/names.h"
 #include "base/stopwatch.h"
 #include "base/within.h"
 #include "learning/groups.h"
@@ -16,7 +17,6 @@
 #include "recording/units.h"
 #include "transfer/assessor.h"
 #include "transfer/imitation.h"
-#include "transfer/names.h"
 
 namespace understudy::transfer {
 namespace {

@@ -10,14 +10,14 @@ using Numbers = google::protobuf::RepeatedField<double>;
 void Assign(const auto& values, auto* field) { field->Assign(values.data(), values.data() + values.size()); }
 std::vector<double> ListOf(const Numbers& field) { return {field.begin(), field.end()}; }
 
-assist::FeedbackTable TableOf(const v1::FeedbackTable& message) {
+execution::FeedbackTable TableOf(const v1::FeedbackTable& message) {
   return {ListOf(message.times()), ListOf(message.states()), ListOf(message.controls()), ListOf(message.gains()),
           message.interpolated()};
 }
 
 }  // namespace
 
-void CopyToWire(const assist::FeedbackTable& table, v1::FeedbackTable& message) {
+void CopyToWire(const execution::FeedbackTable& table, v1::FeedbackTable& message) {
   Assign(table.times, message.mutable_times());
   Assign(table.states, message.mutable_states());
   Assign(table.controls, message.mutable_controls());
@@ -25,7 +25,7 @@ void CopyToWire(const assist::FeedbackTable& table, v1::FeedbackTable& message) 
   message.set_interpolated(table.interpolated);
 }
 
-void CopyToWire(const assist::LinearModels& models, v1::Observer& message) {
+void CopyToWire(const execution::LinearModels& models, v1::Observer& message) {
   Assign(models.models, message.mutable_models());
   Assign(models.disturbance, message.mutable_disturbance());
   Assign(models.noise, message.mutable_noise());
@@ -33,8 +33,8 @@ void CopyToWire(const assist::LinearModels& models, v1::Observer& message) {
   message.set_step(models.step);
 }
 
-v1::ExecutablePlan ToWire(const assist::PlannedExecution& execution, const planning::Plan& plain) {
-  const assist::ExecutablePlan& plan = execution.executable;
+v1::ExecutablePlan ToWire(const execution::PlannedExecution& execution, const planning::Plan& plain) {
+  const execution::ExecutablePlan& plan = execution.executable;
   v1::ExecutablePlan message;
   CopyToWire(plan.table, *message.mutable_table());
   CopyToWire(plan.fallback, *message.mutable_fallback());
@@ -59,7 +59,7 @@ v1::ExecutablePlan ToWire(const assist::PlannedExecution& execution, const plann
   return message;
 }
 
-assist::ExecutablePlan Stored(const v1::ExecutablePlan& message) {
+execution::ExecutablePlan Stored(const v1::ExecutablePlan& message) {
   return {.table = TableOf(message.table()),
           .fallback = TableOf(message.fallback()),
           .impact_time = message.impact_time(),

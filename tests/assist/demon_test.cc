@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "assist/allocations.h"
 #include "assist/methods.h"
+#include "support/allocations.h"
 #include "support/files.h"
 #include "support/tasks.h"
 

@@ -7,12 +7,12 @@
 #include <cmath>
 #include <filesystem>
 
-#include "assist/allocations.h"
 #include "assist/cut_link.h"
 #include "assist/registration.h"
-#include "assist/table_law.h"
+#include "execution/table_law.h"
 #include "simulation/normal_stream.h"
 #include "simulation/pilots.h"
+#include "support/allocations.h"
 #include "support/files.h"
 #include "support/tasks.h"
 
@@ -120,11 +120,11 @@ TEST_F(RailTest, EveryFallbackOfARunAtTheWallEndsAtRestInsideIt) {
   };
   for (int tick = 0; tick < 600; ++tick) {
     const double force = filter_.Decide({.time = tick * kTick, .state = state, .input = std::array{1.0}}).control[0];
-    const FeedbackTable& table = filter_.LastFallback().table;
+    const execution::FeedbackTable& table = filter_.LastFallback().table;
     std::array alone = state;
     for (double time = 0; time < 30; time += kTick) {
       std::array<double, 1> control{};
-      ApplyTable(table, time, alone, std::array{-1.0}, std::array{1.0}, control);
+      execution::ApplyTable(table, time, alone, std::array{-1.0}, std::array{1.0}, control);
       advance(alone, 0.95 * control[0]);
       ASSERT_LT(alone[0], 10) << "from tick " << tick;
     }

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "assist/allocations.h"
 #include "assist/filter.h"
 #include "simulation/normal_stream.h"
+#include "support/allocations.h"
 #include "support/files.h"
 #include "support/tasks.h"
 

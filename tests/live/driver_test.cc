@@ -11,10 +11,10 @@
 #include <new>
 #include <tuple>
 
-#include "assist/allocations.h"
 #include "assist/methods.h"
 #include "cloning/training.h"
 #include "model/builtin.h"
+#include "support/allocations.h"
 #include "wire/plant.h"
 
 namespace {

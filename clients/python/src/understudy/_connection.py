@@ -58,7 +58,7 @@ def read_invitation(file: Path) -> Invitation:
 
 
 def find(address: str | None, token: str | None) -> Invitation:
-    """From the arguments, the environment and this account's files, in the order that docs/access.md gives."""
+    """From the arguments, the environment and this account's files, in the order that docs/server.md gives."""
     address = address or os.environ.get("UNDERSTUDY_SERVER")
     found = Invitation()
     if named := os.environ.get("UNDERSTUDY_INVITATION"):

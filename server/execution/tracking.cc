@@ -1,4 +1,4 @@
-#include "assist/tracking.h"
+#include "execution/tracking.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "base/least_squares.h"
 #include "planning/equations.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 namespace {
 
 constexpr double kLeastSpan = 0.1;  // Of the distance between a state's limits, or of its unit.
@@ -166,4 +166,4 @@ FeedbackTable Thinned(const FeedbackTable& table, size_t stride) {
   return thinned;
 }
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

@@ -8,10 +8,10 @@
 #include <memory>
 #include <span>
 
-#include "assist/executable.h"
-#include "assist/feedback_table.h"
+#include "execution/executable.h"
+#include "execution/feedback_table.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 enum class Phase : uint8_t {
   kRefused,   // The robot is not at the plan's start. There is no control, and the plan has not begun.
@@ -64,4 +64,4 @@ absl::StatusOr<std::unique_ptr<Follower>> MakeReplanner(std::shared_ptr<const Ex
                                                         const model::Task& task, const planning::Problem& problem,
                                                         const ReplanOptions& options, symbolic::Compiler& compiler);
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

@@ -1,12 +1,12 @@
 // Turns a trajectory into a feedback table that tracks it and then holds the plant at rest.
 #pragma once
 
-#include "assist/feedback_table.h"
-#include "assist/fine_model.h"
 #include "base/matrix.h"
+#include "execution/feedback_table.h"
+#include "execution/fine_model.h"
 #include "planning/plan.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 // Typical sizes, from a plan, by which quantities in different units are compared. All are above zero.
 struct Scales {
@@ -34,4 +34,4 @@ FeedbackTable TrackingTable(FineModel& model, const Scales& scales, const planni
 // Every `stride` rows but the last made one, with the first's state and their mean control and gains.
 FeedbackTable Thinned(const FeedbackTable& table, size_t stride);
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

@@ -10,11 +10,11 @@
 #include <span>
 #include <vector>
 
-#include "assist/tracking.h"
+#include "execution/tracking.h"
 #include "model/task.h"
 #include "planning/problem.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 struct Caution {
   double room = 0;     // The share of each limit's scale to keep clear.
@@ -36,4 +36,4 @@ struct Stopping {
   planning::Problem problem;
 };
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

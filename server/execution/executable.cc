@@ -1,4 +1,4 @@
-#include "assist/executable.h"
+#include "execution/executable.h"
 
 #include <fmt/format.h>
 
@@ -9,15 +9,15 @@
 #include <string>
 #include <utility>
 
-#include "assist/stopping.h"
-#include "assist/verify.h"
+#include "execution/stopping.h"
+#include "execution/verify.h"
 #include "planning/kernels.h"
 #include "planning/measure.h"
 #include "planning/refine.h"
 #include "planning/solver.h"
 #include "symbolic/traverse.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 namespace {
 
 using planning::Plan;
@@ -116,7 +116,7 @@ class ExecutionPlanner {
     for (int k = 0; k < kWaitingTicks; ++k) {
       if (k > 0) estimator_->Predict(0, model_.dt(), control);
       std::ranges::copy(start, estimator_->state.begin());
-      estimator_->Correct(0, estimation::SpanOf(readings), control);
+      estimator_->Correct(0, SpanOf(readings), control);
     }
     for (int i = 0; i < model_.n(); ++i) {
       const double needed = kDeviationsAtStart * estimator_->Spread(i);
@@ -320,4 +320,4 @@ absl::StatusOr<PlannedExecution> PlanExecution(const model::Task& task, const Pr
       .Run();
 }
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

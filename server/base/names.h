@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace understudy::transfer {
+namespace understudy {
 
 // Where the thing of that name is, or -1.
 template <class Named>
@@ -13,4 +13,4 @@ int IndexOf(const std::vector<Named>& things, const std::string& name) {
   return found == things.end() ? -1 : static_cast<int>(found - things.begin());
 }
 
-}  // namespace understudy::transfer
+}  // namespace understudy

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 // A feedback law by time: with r the last row whose time has come (the first before that),
 //
@@ -18,4 +18,4 @@ struct FeedbackTable {
   bool interpolated = false;
 };
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

@@ -1,11 +1,11 @@
-#include "assist/fine_model.h"
+#include "execution/fine_model.h"
 
 #include <utility>
 
 #include "planning/equations.h"
 #include "symbolic/matrix.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 namespace {
 
 using planning::Equations;
@@ -92,4 +92,4 @@ Vector FineModel::Next(const Vector& x, const Vector& u) {
   return Vector::NullaryExpr(n(), [&](Eigen::Index i) { return state.at(i, 0); });
 }
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

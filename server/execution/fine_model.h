@@ -11,7 +11,7 @@
 #include "planning/problem.h"
 #include "symbolic/compiler.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 inline constexpr int kSubsteps = 4;  // Runge-Kutta steps for each step of the task.
 
@@ -68,4 +68,4 @@ class FineModel {
   bool nominal_ = true;  // Whether the first lane has the problem's own parameters.
 };
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

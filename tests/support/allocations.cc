@@ -1,4 +1,4 @@
-#include "assist/allocations.h"
+#include "support/allocations.h"
 
 #include <cstddef>
 

@@ -1,10 +1,10 @@
-#include "assist/linear_models.h"
+#include "execution/linear_models.h"
 
 #include <algorithm>
 
-#include "assist/table_law.h"
+#include "execution/table_law.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 LinearModels::LinearModels(const model::Plant& plant, size_t rows)
     : disturbance(plant.states.size() * plant.states.size()), point_(plant.states.size() + plant.controls.size()) {
@@ -43,4 +43,4 @@ void LinearModels::Along(const FeedbackTable& table, double time, std::span<cons
   }
 }
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

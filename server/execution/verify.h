@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "assist/executable.h"
-#include "assist/fine_model.h"
 #include "estimation/estimator.h"
+#include "execution/executable.h"
+#include "execution/fine_model.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 inline constexpr double kParameterError = 0.03;
 
@@ -39,4 +39,4 @@ struct Verdict {
 // table's end, it moves by a negligible share of that tolerance. The same trial always gets the same verdict.
 Verdict Verify(FineModel& model, const ExecutablePlan& plan, const Trial& trial);
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

@@ -1,4 +1,4 @@
-#include "assist/verify.h"
+#include "execution/verify.h"
 
 #include <fmt/format.h>
 
@@ -7,10 +7,10 @@
 #include <cmath>
 #include <random>
 
-#include "assist/table_law.h"
+#include "execution/table_law.h"
 #include "model/signals.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 namespace {
 
 constexpr int kHoldLengths = 3;  // The hold is simulated for this many times the table's length.
@@ -210,4 +210,4 @@ Verdict Verify(FineModel& model, const ExecutablePlan& plan, const Trial& trial)
   return Simulation(model, plan, trial).RunAll();
 }
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

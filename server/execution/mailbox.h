@@ -4,7 +4,7 @@
 #include <array>
 #include <atomic>
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 template <class T>
 class Mailbox {
@@ -30,4 +30,4 @@ class Mailbox {
   int received_ = 2;
 };
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

@@ -6,15 +6,15 @@
 #include <optional>
 #include <vector>
 
-#include "assist/feedback_table.h"
-#include "assist/linear_models.h"
 #include "base/progress.h"
+#include "execution/feedback_table.h"
+#include "execution/linear_models.h"
 #include "model/task.h"
 #include "planning/plan.h"
 #include "planning/problem.h"
 #include "symbolic/compiler.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 // Times are seconds from the start of the movement.
 struct ExecutablePlan {
@@ -54,4 +54,4 @@ absl::StatusOr<PlannedExecution> PlanExecution(const model::Task& task, const pl
                                                const planning::Plan& plain, const planning::PlanOptions& options,
                                                symbolic::Compiler& compiler, const Observer& observer = nullptr);
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

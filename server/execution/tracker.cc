@@ -1,11 +1,11 @@
-#include "assist/tracker.h"
+#include "execution/tracker.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "assist/table_law.h"
+#include "execution/table_law.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 // The fallback begins at its full size, so that it never has to grow.
 Tracker::Tracker(std::shared_ptr<const ExecutablePlan> plan)
@@ -49,4 +49,4 @@ std::unique_ptr<Follower> MakeTracker(std::shared_ptr<const ExecutablePlan> plan
   return std::make_unique<Tracker>(std::move(plan));
 }
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

@@ -1,4 +1,4 @@
-#include "assist/stopping.h"
+#include "execution/stopping.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "planning/equations.h"
 #include "planning/guess.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 namespace {
 
 using symbolic::Expr;
@@ -141,4 +141,4 @@ absl::StatusOr<Stopping> Stopping::Create(const FineModel& model, std::span<cons
   return stopping;
 }
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

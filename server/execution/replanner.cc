@@ -6,16 +6,16 @@
 #include <thread>
 #include <utility>
 
-#include "assist/follower.h"
-#include "assist/mailbox.h"
-#include "assist/stopping.h"
-#include "assist/table_law.h"
-#include "assist/tracker.h"
-#include "assist/verify.h"
+#include "execution/follower.h"
+#include "execution/mailbox.h"
+#include "execution/stopping.h"
+#include "execution/table_law.h"
+#include "execution/tracker.h"
+#include "execution/verify.h"
 #include "planning/kernels.h"
 #include "planning/solver.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 namespace {
 
 constexpr int kRuns = 16;  // To verify a new plan.
@@ -197,4 +197,4 @@ absl::StatusOr<std::unique_ptr<Follower>> MakeReplanner(std::shared_ptr<const Ex
   return std::make_unique<Replanner>(plan, std::move(improver), options.lockstep);
 }
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

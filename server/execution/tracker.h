@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "assist/follower.h"
+#include "execution/follower.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 class Tracker final : public Follower {
  public:
@@ -28,4 +28,4 @@ class Tracker final : public Follower {
   Fallback fallback_;
 };
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

@@ -9,13 +9,13 @@
 #include <numbers>
 #include <thread>
 
-#include "assist/allocations.h"
-#include "assist/executable.h"
-#include "assist/follower.h"
+#include "execution/executable.h"
+#include "execution/follower.h"
+#include "support/allocations.h"
 #include "support/files.h"
 #include "support/tasks.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 namespace {
 
 using ::testing::HasSubstr;
@@ -271,4 +271,4 @@ TEST(Replanner, WorksBesideTheTickAndForgetsAtAReset) {
 }
 
 }  // namespace
-}  // namespace understudy::assist
+}  // namespace understudy::execution

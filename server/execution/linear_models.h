@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "assist/feedback_table.h"
 #include "estimation/linearisation.h"
+#include "execution/feedback_table.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 struct LinearModels {
   // With room for so many rows.
@@ -29,4 +29,4 @@ struct LinearModels {
   Vector point_;  // A state, then a control.
 };
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <span>
 
-#include "assist/feedback_table.h"
+#include "execution/feedback_table.h"
 
-namespace understudy::assist {
+namespace understudy::execution {
 
 // A row's time has come this much early, so that a clock that should equal it is not let down by round-off.
 inline constexpr double kTimeSlack = 1e-9;
@@ -53,4 +53,4 @@ inline int StrayState(const FeedbackTable& table, double time, std::span<const d
   return -1;
 }
 
-}  // namespace understudy::assist
+}  // namespace understudy::execution

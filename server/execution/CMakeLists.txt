@@ -1,0 +1,1 @@
+understudy_library(execution PUBLIC understudy_estimation)
