@@ -97,6 +97,20 @@ WorkingSet FirstWorkingSet(const BoxQp& qp) {
   return set;
 }
 
+WorkingSet FirstWorkingSet(const BoxQp& qp, const BoxQp& similar, const WorkingSet& its_last) {
+  WorkingSet set = FirstWorkingSet(qp);
+  for (size_t i = 0; i < set.point.size(); ++i) {
+    if (!IsLimited(qp, i)) continue;
+    const Expr to_limit = Select(its_last.free[i], 0, its_last.point[i]);
+    const Expr lowered = Exists(qp.lower[i]) ? to_limit < 0 : 0;
+    const Expr raised = Exists(qp.upper[i]) ? to_limit > 0 : 0;
+    const Expr released = its_last.free[i] & (AtLower(similar, i, 0) | AtUpper(similar, i, 0));
+    set.point[i] = Select(lowered, qp.lower[i], Select(raised, qp.upper[i], 0));
+    set.free[i] = (set.free[i] | released) & !(lowered | raised);
+  }
+  return set;
+}
+
 FaceSolution SolveFace(const BoxQp& qp, const WorkingSet& set) {
   const size_t m = qp.gradient.size();
   FaceSolution face{0, 1, set.point, {}, {ExprMatrix(m, m), Exprs(m)}};

@@ -63,6 +63,9 @@ inline int MostRounds(int size) { return (4 * size) + 4; }
 
 // Starts at zero, with the variables fixed that already lie on a limit.
 WorkingSet FirstWorkingSet(const BoxQp& qp);
+// The same, but with the variables fixed or freed that a similar problem had to fix or free, to end with `its_last`. A
+// set of zeros stands for no such problem.
+WorkingSet FirstWorkingSet(const BoxQp& qp, const BoxQp& similar, const WorkingSet& its_last);
 FaceSolution SolveFace(const BoxQp& qp, const WorkingSet& set);
 // Leaves the set as it is unless `face` is pending.
 WorkingSet Move(const BoxQp& qp, const WorkingSet& set, const FaceSolution& face);

@@ -48,14 +48,16 @@ void Guesser::FillFromPlant(const Problem& problem) {
   std::vector<double> inputs(problem.start.begin(), problem.start.end());
   inputs.insert(inputs.end(), problem.parameters.begin(), problem.parameters.end());
   inputs.push_back(0);
-  std::vector<double> values = initial_(inputs);
-  for (int k = 0; k < controls_.rows(); ++k) {
-    if (varies_with_time_) {
-      inputs.back() = k * problem.duration / static_cast<double>(controls_.rows());
-      values = initial_(inputs);
-    }
-    for (int i = 0; i < controls_.cols(); ++i) controls_(k, i) = values[i];
+  const auto at_step = [&](int k) {
+    inputs.back() = k * problem.duration / static_cast<double>(controls_.rows());
+    return initial_(inputs);
+  };
+  if (varies_with_time_) {
+    for (int k = 0; k < controls_.rows(); ++k) std::ranges::copy(at_step(k), RowOf(controls_, k).begin());
+    return;
   }
+  const std::vector<double> values = at_step(0);
+  for (int i = 0; i < controls_.cols(); ++i) controls_.col(i).setConstant(values[i]);
 }
 
 const Matrix& Guesser::Controls(const Problem& problem, Attempt attempt) {

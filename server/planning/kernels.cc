@@ -82,16 +82,23 @@ class Tracer {
   Exprs Policy() const { return Join({feedforward_, gains_}); }
   double ControlRange(size_t i) const { return Range(eq_.task.plant.controls[i]); }
 
+  Expr Movement(Exprs change) const {
+    for (size_t i = 0; i < m_; ++i) change[i] = change[i] / ControlRange(i);
+    return Dot(change, change);
+  }
+
   // Also decides what a node holds.
   void TraceExpansion() {
     std::vector<NoiseColumn> noise;
     for (const Exprs& column : noise_) noise.push_back({column, symbolic::Jacobian(column, z_)});
     const Quadratic expansion = Regularised(Expand(running_.Model(), StepJacobian(eq_), noise, value_));
     const Exprs stored = Join({expansion.Flat(), room_});
-    const Exprs working_set = FirstWorkingSet(Qp(expansion, room_)).Flat();
+    // The buffers still hold the next step's problem and its solution, whose limits this step most likely shares.
+    const Exprs working_set = FirstWorkingSet(Qp(expansion, room_), Qp(expansion_, stored_room_), set_).Flat();
     const Exprs totals =
         With(totals_, Total::kSurcharge, totals_[Total::kSurcharge] + running_.surcharge() + noise_cost_);
-    const Exprs late = Join({value_.Flat(), totals_, Exprs{settings_[Setting::kRegularisation]}});
+    const Exprs late =
+        Join({value_.Flat(), stored_room_, set_.Flat(), totals_, Exprs{settings_[Setting::kRegularisation]}});
     Exprs local_model = symbolic::Frontier(Join({stored, totals, working_set}), late);
     std::erase_if(local_model, std::mem_fn(&Expr::is_invariant));
 
@@ -104,8 +111,8 @@ class Tracer {
     Define(Step::kExpand, {{settings_},
                            {local_model},
                            {value_.Flat()},
-                           {{}, stored},
-                           {{}, working_set},
+                           {StoredExpansion(), stored},
+                           {set_.Flat(), working_set},
                            {Policy(), Join({Policy(), noise_prices_})},
                            {totals_, totals}});
     Define(Step::kCurvature, {{settings_}, {stage_}, {node_}, {value_.Flat()}, {expansion_.Flat(), curved}});
@@ -121,12 +128,11 @@ class Tracer {
 
   void TraceMinimisation() {
     const BoxQp qp = Qp(expansion_, stored_room_);
-    const WorkingSet set{graph_.Variables(m_), graph_.Variables(m_)};
-    FaceSolution solved = SolveFace(qp, set);
+    FaceSolution solved = SolveFace(qp, set_);
     solved.pending = solved.pending & totals_[Total::kSound];
-    Define(Step::kSolveFace, {{settings_}, {StoredExpansion()}, {set.Flat()}, {{}, solved.Flat()}, {totals_}});
+    Define(Step::kSolveFace, {{settings_}, {StoredExpansion()}, {set_.Flat()}, {{}, solved.Flat()}, {totals_}});
     const FaceSolution face = FaceSolution::Variables(graph_, m_);
-    Define(Step::kMove, {{settings_}, {StoredExpansion()}, {set.Flat(), Move(qp, set, face).Flat()}, {face.Flat()}});
+    Define(Step::kMove, {{settings_}, {StoredExpansion()}, {set_.Flat(), Move(qp, set_, face).Flat()}, {face.Flat()}});
 
     const Backup backup = Minimise(expansion_, face.factor, face.point);
     const Expr slope = Dot(face.point, qp.gradient);
@@ -134,7 +140,7 @@ class Tracer {
     totals[Total::kSound] = totals[Total::kSound] & face.convex & !face.pending;
     totals[Total::kSlope] += slope;
     totals[Total::kCurvature] += Dot(face.point, face.gradient) - slope;
-    for (size_t i = 0; i < m_; ++i) totals[Total::kMovement] += Pow(face.point[i] / ControlRange(i), 2);
+    totals[Total::kMovement] += Movement(face.point);
     Define(Step::kBackUp, {{expansion_.Flat()},
                            {face.Flat()},
                            {{}, backup.value.Flat()},
@@ -154,13 +160,15 @@ class Tracer {
     // Without a policy, the prices are another problem's.
     const Expr noise_cost = Select(settings_[Setting::kOpenLoop], 0, noise_cost_);
     const auto under_control = [&](const Exprs& values) { return symbolic::Substitute(values, eq_.u, control); };
+    Exprs running = under_control(Summed(running_, noise_cost));
+    running[Sum::kMovement] += Movement(AddScaled(control, -1, old_control));
     Define(Step::kRollOut, {{settings_},
                             {stage_},
                             {Join({reference, old_control})},
                             {Join({Policy(), noise_prices_})},
                             {eq_.x, under_control(node_)},
                             {{}, under_control(next_)},
-                            {sums_, under_control(Summed(running_, noise_cost))}});
+                            {sums_, running}});
     Exprs sums = Summed(final_, 0);
     for (const Expr& state : eq_.x) sums[Sum::kEndSize] += Abs(state);
     Define(Step::kRollOutEnd, {{settings_}, {stage_}, {eq_.x}, {sums_, sums}});
@@ -244,6 +252,7 @@ class Tracer {
   Exprs totals_ = graph_.Variables(Total::kCount);
   Quadratic value_ = Quadratic::Variables(graph_, n_);
   Quadratic expansion_ = Quadratic::Variables(graph_, n_ + m_);
+  WorkingSet set_{graph_.Variables(m_), graph_.Variables(m_)};
   Exprs feedforward_ = graph_.Variables(m_);
   Exprs gains_ = graph_.Variables(m_ * n_);
   Exprs stored_room_;

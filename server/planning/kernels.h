@@ -37,6 +37,7 @@ struct Sum {
   enum : uint8_t {
     kSurcharge,  // What noise and constraints add to the cost.
     kEndSize,    // The sum of the final states' magnitudes; not finite if any state ever was not.
+    kMovement,   // The squared changes of the controls, each as a share of its range.
     kTerms,      // And on: each cost term before weighting, then the largest residuals, then magnitudes, of the
                  // constraints.
   };

@@ -6,6 +6,31 @@
 #include "planning/equations.h"
 
 namespace understudy::planning {
+namespace {
+
+// Calls `visit` with each entry of `matrix` and its place in `array`, which holds it in one lane from `first_slot` on.
+// It goes down the columns, which are long where the rows are short.
+template <class M, class Visit>
+void Pair(const symbolic::LaneArray& array, int first_slot, int lane, M& matrix, Visit visit) {
+  const ptrdiff_t stride = array.row(1) - array.row(0);
+  const Eigen::Index cols = matrix.cols();
+  for (Eigen::Index j = 0; j < cols; ++j) {
+    double* slot = &array.at(first_slot + j, lane);
+    auto* entry = matrix.data() + j;
+#pragma unroll 4
+    for (Eigen::Index k = 0, rows = matrix.rows(); k < rows; ++k) visit(entry[k * cols], slot[k * stride]);
+  }
+}
+
+void Get(const symbolic::LaneArray& array, int first_slot, int lane, Matrix& matrix) {
+  Pair(array, first_slot, lane, matrix, [](double& entry, double slot) { entry = slot; });
+}
+
+void Set(const symbolic::LaneArray& array, int first_slot, int lane, const Matrix& matrix) {
+  Pair(array, first_slot, lane, matrix, [](double entry, double& slot) { slot = entry; });
+}
+
+}  // namespace
 
 Passes::Passes(std::shared_ptr<const symbolic::Program> program, const model::Task& task)
     : program_(std::move(program)),
@@ -43,10 +68,13 @@ void Passes::Load(int lane, const Problem& problem, const Matrix& controls) {
   }
   constants_.Set(0, 0, lane, constant_values_);
   nodes_.Set(0, 0, lane, {problem.start.data(), static_cast<size_t>(n_)});
-  for (int k = 0; k < steps_; ++k) nodes_.Set(k, n_, lane, RowOf(controls, k));
+  Set(nodes_, n_, lane, controls);
   const Matrix& multipliers = problem.duals.multipliers;
-  for (int i = 0; i < constraints(); ++i) {
-    for (int k = 0; k <= steps_; ++k) stages_.at(k, 1 + i, lane) = multipliers.size() > 0 ? multipliers(k, i) : 0;
+  if (multipliers.size() > 0) {
+    Set(stages_, 1, lane, multipliers);
+    has_multipliers_[lane] = true;
+  } else if (std::exchange(has_multipliers_[lane], false)) {
+    Set(stages_, 1, lane, Matrix::Zero(steps_ + 1, constraints()));
   }
 }
 
@@ -66,28 +94,25 @@ void Passes::AllowForDrift(int step, int lane) {
 
 void Passes::Share(int from, int to) {
   constants_.CopyLane(from, to);
-  if (constraints() > 0) stages_.CopyLane(from, to);
+  if (has_multipliers_[from] || has_multipliers_[to]) stages_.CopyLane(from, to);
+  has_multipliers_[to] = has_multipliers_[from];
 }
 
 void Passes::Unload(int lane, bool with_gains, Plan& plan) const {
   plan.states.resize(steps_ + 1, n_);
   plan.controls.resize(steps_, m_);
   plan.gains.resize(steps_, Eigen::Index{m_} * n_);
-  for (int k = 0; k <= steps_; ++k) nodes_.Get(k, 0, lane, RowOf(plan.states, k));
-  for (int k = 0; k < steps_; ++k) {
-    nodes_.Get(k, n_, lane, RowOf(plan.controls, k));
-    policies_.Get(k, m_, lane, RowOf(plan.gains, k));
-  }
+  Get(nodes_, 0, lane, plan.states);
+  Get(nodes_, n_, lane, plan.controls);
+  Get(policies_, m_, lane, plan.gains);
   if (!with_gains) plan.gains.setZero();
   if (plan.duals.penalties.empty()) return;
   plan.duals.multipliers.resize(steps_ + 1, constraints());
-  for (int k = 0; k <= steps_; ++k) stages_.Get(k, 1, lane, RowOf(plan.duals.multipliers, k));
+  Get(stages_, 1, lane, plan.duals.multipliers);
   if (plan.duals.multipliers.isZero(0)) plan.duals = {};
 }
 
-void Passes::LoadGains(int lane, const Matrix& gains) {
-  for (int k = 0; k < steps_; ++k) policies_.Set(k, m_, lane, RowOf(gains, k));
-}
+void Passes::LoadGains(int lane, const Matrix& gains) { Set(policies_, m_, lane, gains); }
 
 void Passes::RollOut(std::span<const int> guided_lanes) {
   sums_.Clear();
@@ -122,6 +147,7 @@ void Passes::Commit() {
 }
 
 void Passes::BeginBackward() {
+  working_set_.Clear();
   for (int slot = Total::kSound + 1; slot < Total::kCount; ++slot) totals_.Broadcast(0, slot, 0);
   kernel(Step::kTerminal)(constants_.row(), settings_.row(), stages_.row(steps_), nodes_.row(steps_), value_.row(),
                           totals_.row());
@@ -193,6 +219,7 @@ void Passes::PriceNoise() {
 }
 
 void Passes::UpdateMultipliers() {
+  for (int lane = 0; lane < lanes(); ++lane) has_multipliers_[lane] |= settings_.at(Setting::kUpdate, lane) != 0;
   for (int k = 0; k <= steps_; ++k) {
     kernel(k < steps_ ? Step::kMultipliers : Step::kMultipliersEnd)(constants_.row(), settings_.row(), stages_.row(k),
                                                                     nodes_.row(k));

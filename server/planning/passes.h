@@ -1,6 +1,7 @@
 // The passes of iLQG over the horizon, on one problem in each SIMD lane. Makes no decisions.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 
@@ -75,6 +76,7 @@ class Passes {
   struct Ahead {
     symbolic::LaneArray constants, settings, stage, node, local_model, lane;
   } ahead_;
+  std::array<bool, symbolic::kMaxLanes> has_multipliers_ = {};  // If not, a lane's are all zero.
   // The last problem's parameters and their constants, which the next one most likely shares.
   std::vector<double> parameters_;
   std::vector<double> constant_values_;

@@ -13,7 +13,8 @@ constexpr double kRoundOff = 1e-13;  // Of the cost's scale.
 constexpr double kLeastScale = 1e-100;
 
 // The line search.
-constexpr double kSufficientGain = 0.1;  // Of the predicted gain.
+constexpr double kSufficientGain = 0.2;  // Of the predicted gain.
+constexpr double kNearGuide = 0.1;       // Of the cost's scale.
 constexpr int kMostHalvings = 3;
 constexpr size_t kPatience = 40;  // Iterations that gain nothing beyond round-off.
 
@@ -23,14 +24,14 @@ constexpr double kColdDamping = 10;
 constexpr double kWarmDamping = 1e-6;
 constexpr double kLeastDamping = 1e-24;
 constexpr double kMostDamping = 1e16;
-constexpr double kGoodAgreement = 0.75;  // Actual gain over predicted.
+constexpr double kGoodAgreement = 0.65;  // Actual gain over predicted.
 
 // Exact second derivatives find worse minima from afar and cost more, so they wait until steps gain little and
 // Gauss-Newton mispredicts them.
-constexpr double kSecondOrderGain = 0.02;
-constexpr double kMisprediction = 0.1;
-constexpr double kFirstDoubt = 0.25;
-constexpr double kDoubtFactor = 4;
+constexpr double kSecondOrderGain = 0.04;
+constexpr double kMisprediction = 0.25;
+constexpr double kFirstDoubt = 0.375;
+constexpr double kDoubtFactor = 5;
 
 // While a constraint is broken, the multipliers are updated once a step gains less than this share of its price.
 constexpr double kShareOfBreach = 0.2;
@@ -99,7 +100,9 @@ bool Search::Judge(const RolloutResult& rollout) {
   } else if (settled) {
     Settle(fully_settled);
   } else {
-    Adapt(step, imperceptible ? Predicted(step) : gain, Predicted(1) <= options_.tolerance * scale_);
+    // The prediction was net of the damping's charge, which the real cost does not include.
+    const double agreement = gain / (Predicted(step) + (regularisation() * rollout.movement / 2));
+    Adapt(step, imperceptible ? Predicted(step) : gain, imperceptible ? 1 : agreement);
   }
   return accepted;
 }
@@ -117,7 +120,7 @@ void Search::Begin(const RolloutResult& rollout, bool finite) {
 // Takes a step that does about as well as the guide. Failing that, tries every size and goes back for the best.
 bool Search::LeaveGuide(const RolloutResult& rollout, double merit) {
   const bool going_back = best_halvings_ < 0;
-  if (going_back || merit <= cost_ + backward_.surcharge + (kSufficientGain * scale_)) {
+  if (going_back || merit <= cost_ + backward_.surcharge + (kNearGuide * scale_)) {
     guided_ = false;
     Begin(rollout, true);
     return true;
@@ -188,15 +191,17 @@ void Search::Reject() {
   if (damping_ > kMostDamping) Finish(Stop::kStalled);
 }
 
-void Search::Adapt(double step, double gain, bool nearly_settled) {
-  const double agreement = gain / Predicted(step);
+void Search::Adapt(double step, double gain, double agreement) {
   const double misprediction = std::abs(agreement - 1);
   last_gain_ = std::min(gain / scale_, 1.0);
-  if (step < 0.5) {
+  if (step == 1) {
+    damping_ = std::max(kLeastDamping, damping_ * std::max(1e-3, std::min(1.0 / 3, 2 * misprediction)));
+    const bool nearly_settled = Predicted(1) <= options_.tolerance * scale_;
+    if (doubt_ < 1 && (nearly_settled || agreement > kGoodAgreement)) doubt_ /= kDoubtFactor;
+  } else if (step == 0.5) {
+    damping_ *= 2;
+  } else {
     DampenFor(step);
-  } else if (step == 1 && (nearly_settled || agreement > kGoodAgreement)) {
-    damping_ = std::max(kLeastDamping, damping_ * std::max(1e-3, std::min(0.1, misprediction)));
-    if (doubt_ < 1) doubt_ /= kDoubtFactor;
   }
   const bool misled = step < 1 || misprediction > kMisprediction;
   if (doubt_ == 1 && --second_order_wait_ < 0 && misled && last_gain_ < kSecondOrderGain) doubt_ = kFirstDoubt;

@@ -16,6 +16,7 @@ namespace understudy::planning {
 struct RolloutResult {
   bool finite = false;
   double surcharge = 0;               // What noise and constraints add to the cost.
+  double movement = 0;                // As BackwardResult's, of the controls' whole change.
   std::span<const double> terms;      // Before weighting.
   std::span<const double> residuals;  // For each constraint, the largest over the nodes.
   std::span<const double> magnitudes;
@@ -69,7 +70,7 @@ class Search {
   bool LeaveGuide(const RolloutResult& rollout, double merit);
   void Begin(const RolloutResult& rollout, bool finite);
   void Reject();
-  void Adapt(double step, double gain, bool settled);
+  void Adapt(double step, double gain, double agreement);
   void EndIteration(double step);
   void Settle(bool fully);
   void Finish(Stop stop);

@@ -129,7 +129,7 @@ class Solver::Batch {
       passes_.sums().Get(0, 0, lane, sums_);
       const std::span<const double> sums = sums_;
       if (team.search.Judge(RolloutResult{std::isfinite(sums[Sum::kEndSize]), sums[Sum::kSurcharge],
-                                          sums.subspan(Sum::kTerms, terms),
+                                          sums[Sum::kMovement], sums.subspan(Sum::kTerms, terms),
                                           sums.last(2 * constraints).first(constraints), sums.last(constraints)})) {
         return lane;
       }

@@ -1,8 +1,10 @@
 #include "planning/step_derivatives.h"
 
 #include <algorithm>
+#include <array>
 
 #include "symbolic/derivatives.h"
+#include "symbolic/loops.h"
 #include "symbolic/traverse.h"
 
 namespace understudy::planning {
@@ -14,8 +16,8 @@ using symbolic::Jacobian;
 using symbolic::Join;
 using symbolic::Substitute;
 
-// Beyond this many states and controls, the exact curvature of a Runge-Kutta step costs more than it saves.
-constexpr size_t kMostForExactCurvature = 6;
+// In operations. A loop over the stages works out their rates a second time, so it pays only for a large plant.
+constexpr size_t kWorthLoopingStages = 30'000;
 
 // The derivatives of the plant's rates at (eq.x, eq.u) and a time. The accelerations a of links make an imbalance
 // r(z, a) zero, so da/dz = M^-1 dr/dz, and that is far cheaper than differentiating the algorithm that finds them.
@@ -52,23 +54,18 @@ class RateDerivatives {
     for (size_t i = 0; i < joints_.size(); ++i) {
       if (joints_[i] >= 0) on_joints[joints_[i]] += weights[i];
     }
-    Exprs pulls;
-    for (int k = 0; k < response_.rows(); ++k) pulls.push_back(Dot(response_.Row(k), on_joints));
+    const Exprs pulls = Product(response_, on_joints);
     const Exprs held = z_[0].graph()->Variables(pulls.size());
     const Expr sum = Dot(weights, rates_) + Dot(held, imbalances_);
     const ExprMatrix all = Jacobian(symbolic::Gradient(sum, Join({z_, unknowns_})), z_);
     const ExprMatrix known(all.rows(), all.cols(),
                            Substitute(all.entries(), Join({unknowns_, held}), Join({accelerations_, pulls})));
-    const auto mixed = [&](size_t by) {
-      const Exprs column = known.Column(by);
-      return Exprs(column.begin() + std::ssize(z_), column.end());
-    };
-    const ExprMatrix slopes = JointSlopes();
-    ExprMatrix hessian(z_.size(), z_.size());
-    for (size_t i = 0; i < z_.size(); ++i) {
-      for (size_t j = 0; j <= i; ++j) {
-        hessian.SetSymmetric(i, j, Dot(mixed(i), slopes.Column(j), Dot(mixed(j), slopes.Column(i), known(i, j))));
-      }
+    const size_t size = z_.size();
+    const ExprMatrix mixed(unknowns_.size(), size, Join({std::span(known.entries()).subspan(size * size)}));
+    const ExprMatrix through = Product(mixed.Transposed(), JointSlopes());
+    ExprMatrix hessian(size, size);
+    for (size_t i = 0; i < size; ++i) {
+      for (size_t j = 0; j <= i; ++j) hessian.SetSymmetric(i, j, known(i, j) + through(i, j) + through(j, i));
     }
     return hessian;
   }
@@ -76,11 +73,8 @@ class RateDerivatives {
  private:
   ExprMatrix JointSlopes() const {
     const ExprMatrix imbalance = Jacobian(imbalances_, z_);
-    ExprMatrix slopes(unknowns_.size(), z_.size());
-    for (int j = 0; j < slopes.cols(); ++j) {
-      for (int k = 0; k < slopes.rows(); ++k) slopes(k, j) = Dot(response_.Row(k), imbalance.Column(j));
-    }
-    return {unknowns_.size(), z_.size(), Substitute(slopes.entries(), unknowns_, accelerations_)};
+    return Product(response_,
+                   {unknowns_.size(), z_.size(), Substitute(imbalance.entries(), unknowns_, accelerations_)});
   }
 
   Exprs z_;
@@ -101,23 +95,29 @@ ExprMatrix Advanced(const ExprMatrix& rates, Expr seconds) {
 
 // Chains the stages' own Jacobians, which are sparse inside, where carrying every direction through would be dense.
 ExprMatrix StagedJacobian(const Equations& eq) {
-  ExprMatrix slopes = RateDerivatives(eq, eq.t).First();
-  if (eq.task.integrator == model::Integrator::kEuler) return Advanced(slopes, eq.dt);
+  const ExprMatrix first = RateDerivatives(eq, eq.t).First();
+  if (eq.task.integrator == model::Integrator::kEuler) return Advanced(first, eq.dt);
   const size_t n = eq.x.size();
-  Exprs rates = eq.Rates(eq.x, eq.u, eq.t);
-  Exprs sum = slopes.entries();
-  for (const auto& [ahead, weight] : {std::pair(eq.dt / 2, 2.0), {eq.dt / 2, 2.0}, {eq.dt, 1.0}}) {
-    const Exprs state = AddScaled(eq.x, ahead, rates);
-    const ExprMatrix before = Advanced(slopes, ahead);
-    const ExprMatrix own(n, slopes.cols(),
-                         Substitute(RateDerivatives(eq, eq.t + ahead).First().entries(), eq.x, state));
-    for (int j = 0; j < slopes.cols(); ++j) {
-      for (size_t i = 0; i < n; ++i) slopes(i, j) = Dot(own.Row(i).first(n), before.Column(j), j < n ? 0 : own(i, j));
-    }
-    rates = eq.Rates(state, eq.u, eq.t + ahead);
-    sum = AddScaled(sum, weight, slopes.entries());
+  const size_t size = first.cols();
+  const std::array<Expr, 4> aheads = {0, eq.dt / 2, eq.dt / 2, eq.dt};
+  const std::array<double, 4> weights = {1, 2, 2, 1};
+  std::vector<Exprs> stages = {Join({eq.x, Exprs{eq.t}})};
+  for (const Expr ahead : std::span(aheads).subspan(1)) {
+    const Exprs rates = eq.Rates(Join({std::span(stages.back()).first(n)}), eq.u, stages.back()[n]);
+    stages.push_back(Join({AddScaled(eq.x, ahead, rates), Exprs{eq.t + ahead}}));
   }
-  return Advanced({n, n + eq.u.size(), sum}, eq.dt / 6);
+  const std::vector<Exprs> owns = symbolic::Map(
+      stages, [&](const Exprs& stage) { return Substitute(first.entries(), stages[0], stage); }, kWorthLoopingStages);
+
+  ExprMatrix slopes(n, size, owns[0]);
+  Exprs sum = owns[0];
+  for (size_t stage = 1; stage < stages.size(); ++stage) {
+    const ExprMatrix own(n, size, owns[stage]);
+    const ExprMatrix by_state = ExprMatrix::OfColumns(std::span<const Exprs>(own.Columns()).first(n));
+    slopes = {n, size, AddScaled(own.entries(), aheads[stage], Product(by_state, slopes).entries())};
+    sum = AddScaled(sum, weights[stage], slopes.entries());
+  }
+  return Advanced({n, size, sum}, eq.dt / 6);
 }
 
 }  // namespace
@@ -130,7 +130,7 @@ ExprMatrix StepJacobian(const Equations& eq) {
 ExprMatrix StepCurvature(const Equations& eq, const Exprs& costate) {
   const Exprs z = Join({eq.x, eq.u});
   const bool euler = eq.task.integrator == model::Integrator::kEuler;
-  if (eq.task.plant.inverse_dynamics.unknowns.empty() && (euler || z.size() <= kMostForExactCurvature)) {
+  if (eq.task.plant.inverse_dynamics.unknowns.empty() && euler) {
     return symbolic::Hessian(Dot(costate, eq.Next(eq.x, eq.u)), z);
   }
   const Exprs weights = AddScaled(Exprs(costate.size()), eq.dt, costate);

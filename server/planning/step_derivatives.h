@@ -8,8 +8,8 @@ namespace understudy::planning {
 
 symbolic::ExprMatrix StepJacobian(const Equations& eq);
 
-// The second derivatives of costate . step. For a large plant, a Runge-Kutta step counts as one Euler step from its
-// middle: that slows the last iterations a little, and leaves the solution as it is.
+// The second derivatives of costate . step. A Runge-Kutta step counts as one Euler step from its middle, which takes a
+// fraction of the work and leaves the solution as it is.
 symbolic::ExprMatrix StepCurvature(const Equations& eq, const Exprs& costate);
 
 }  // namespace understudy::planning

@@ -4,6 +4,8 @@
 #include <absl/container/btree_set.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <queue>
 #include <utility>
 
@@ -52,6 +54,10 @@ struct ActiveNodes {
   ActiveNodes(std::span<const Expr> roots, std::span<const Expr> variables) {
     for (const Expr& variable : variables) Add(variable);
     for (const Expr& node : Reachable(roots)) {
+      if (node.op() == Op::kLoop) {
+        (void)std::fputs("A loop cannot be differentiated.\n", stderr);
+        std::abort();
+      }
       for (int i = 0; i < Arity(node.op()); ++i) {
         if (Has(node.operand(i))) Add(node);
       }

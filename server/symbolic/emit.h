@@ -17,11 +17,12 @@ struct VectorTarget {
   // not depend on the other lanes.
   std::string sleef_prefix;
   std::string sleef_suffix;
-  bool has_sincos;  // Whether the combined function returns its pair through a pointer, as we call it.
+  bool has_fma;
+  bool has_mask_registers = false;
 };
 
 // Raise this when the same tape would give other code, so that no cached object outlives the change.
-inline constexpr int kEmitterVersion = 1;
+inline constexpr int kEmitterVersion = 2;
 
 // The function takes one pointer for each buffer. It fuses a product into the sum that is its only use, and otherwise
 // follows IEEE arithmetic to the letter.

@@ -107,7 +107,7 @@ bool IsCostly(Op op) {
 double Compute(Op op, double a, double b, double c) {
   // clang-format off
   switch (op) {
-    case Op::kConstant: case Op::kVariable: case Op::kLane: return a;
+    case Op::kConstant: case Op::kVariable: case Op::kLane: case Op::kResult: case Op::kLoop: return a;
     case Op::kNegate: return -a;
     case Op::kReciprocal: return 1 / a;
     case Op::kSqrt: return std::sqrt(a);
@@ -140,7 +140,17 @@ double Compute(Op op, double a, double b, double c) {
 
 Op Expr::op() const { return is_constant() ? Op::kConstant : graph_->nodes_[id_].op; }
 
+int Expr::arity() const {
+  if (op() != Op::kLoop) return Arity(op());
+  return static_cast<int>(graph_->loops_[graph_->nodes_[id_].operands[0]].operands.size());
+}
+
+const std::shared_ptr<const LoopBody>& Expr::body() const {
+  return graph_->loops_[graph_->nodes_[id_].operands[0]].body;
+}
+
 Expr Expr::operand(int index) const {
+  if (op() == Op::kLoop) return graph_->loops_[graph_->nodes_[id_].operands[0]].operands[index];
   const int id = graph_->nodes_[id_].operands[index];
   return id < 0 ? Expr(graph_->constants_[~id]) : Expr(graph_, id);
 }
@@ -161,6 +171,12 @@ Exprs Graph::Parameters(size_t count) {
   Exprs parameters(count);
   for (Expr& parameter : parameters) parameter = Parameter();
   return parameters;
+}
+
+Expr Graph::Loop(std::shared_ptr<const LoopBody> body, Exprs operands) {
+  nodes_.push_back({Op::kLoop, false, {static_cast<int>(loops_.size())}});
+  loops_.push_back({std::move(body), std::move(operands)});
+  return {this, size() - 1};
 }
 
 Expr Graph::Leaf(bool invariant) {

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -15,12 +16,13 @@ namespace understudy::symbolic {
 enum class Op : uint8_t {
   kConstant, kVariable,
   kNegate, kReciprocal, kSqrt, kAbs, kSin, kCos, kTan, kAsin, kAcos, kAtan, kTanh, kExp, kLog, kNot,
-  kAdd, kSubtract, kMultiply, kPow, kAtan2, kMin, kMax, kLess, kAnd, kOr, kLane,
+  kAdd, kSubtract, kMultiply, kPow, kAtan2, kMin, kMax, kLess, kAnd, kOr, kLane, kResult,
   kSelect,
+  kLoop,
 };
 // clang-format on
 
-int Arity(Op op);
+int Arity(Op op);  // Of any but kLoop.
 // Whether it is a division, a root or a library call.
 bool IsCostly(Op op);
 
@@ -28,6 +30,7 @@ bool IsCostly(Op op);
 double Compute(Op op, double a, double b, double c);
 
 class Graph;
+struct LoopBody;
 
 // A number, or a node of a Graph that must outlive it. The operands of one operation share a graph.
 class Expr {
@@ -41,7 +44,9 @@ class Expr {
   int id() const { return id_; }  // Of a node. Operands have lower ids than their results.
 
   Op op() const;
+  int arity() const;
   Expr operand(int index) const;
+  const std::shared_ptr<const LoopBody>& body() const;  // Of a loop.
   // Whether it depends on nothing but numbers and parameters, and so can be computed once, outside any loop.
   bool is_invariant() const;
   // Identity, not equality of value.
@@ -58,6 +63,15 @@ class Expr {
 
 using Exprs = std::vector<Expr>;
 
+// What a loop calculates for each item: `results`, from the nodes `shared` and the variables `item`. The loop's
+// operands stand for `shared` and then for each item in turn. It has no value itself: Apply(kResult, loop, i) is the
+// i-th of the results of all its items.
+struct LoopBody {
+  Exprs shared;
+  Exprs item;
+  Exprs results;
+};
+
 // Reading a graph from several threads is safe; making expressions in it is not.
 class Graph {
  public:
@@ -72,6 +86,7 @@ class Graph {
   Expr Parameter() { return Leaf(true); }  // A variable that is invariant.
   Exprs Variables(size_t count);
   Exprs Parameters(size_t count);
+  Expr Loop(std::shared_ptr<const LoopBody> body, Exprs operands);
 
   int size() const { return static_cast<int>(nodes_.size()); }
 
@@ -82,19 +97,24 @@ class Graph {
   struct Node {
     Op op;
     bool invariant;
-    std::array<int, 3> operands;  // A node's id, or ~i for constants_[i].
+    std::array<int, 3> operands;  // A node's id, or ~i for constants_[i]. For a loop, its place in loops_.
+  };
+  struct LoopNode {
+    std::shared_ptr<const LoopBody> body;
+    Exprs operands;
   };
 
   Expr Leaf(bool invariant);
   Expr Intern(Op op, const std::array<Expr, 3>& operands);
 
   std::vector<Node> nodes_;
+  std::vector<LoopNode> loops_;
   std::vector<double> constants_;
   absl::flat_hash_map<uint64_t, int> constant_ids_;
   absl::flat_hash_map<std::array<int, 4>, int> node_ids_;
 };
 
-// The simplified result of any operation but kConstant and kVariable.
+// The simplified result of any operation but kConstant, kVariable and kLoop.
 Expr Apply(Op op, Expr a, Expr b = 0, Expr c = 0);
 
 inline Expr operator-(Expr a) { return Apply(Op::kNegate, a); }

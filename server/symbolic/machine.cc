@@ -27,8 +27,9 @@ llvm::orc::JITTargetMachineBuilder Host() {
   std::call_once(once, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
-    // These two passes would merge the emitter's blocks again and move work between them.
-    const std::array arguments = {"understudy", "-disable-cgp", "-disable-machine-sink"};
+    // The first two passes would merge the emitter's blocks again and move work between them. The third takes time
+    // quadratic in a kernel's size, and finds nothing.
+    const std::array arguments = {"understudy", "-disable-cgp", "-disable-machine-sink", "-disable-copyprop"};
     llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data());
   });
   auto host = llvm::cantFail(llvm::orc::JITTargetMachineBuilder::detectHost());
@@ -40,10 +41,10 @@ llvm::orc::JITTargetMachineBuilder Host() {
 
 VectorTarget WidestTarget(const llvm::orc::JITTargetMachineBuilder& host, int max_lanes) {
   const auto has = [&](const char* feature) { return llvm::is_contained(host.getFeatures().getFeatures(), feature); };
-  if (!host.getTargetTriple().isX86()) return {2, "Sleef_finz_", "advsimd", false};
-  if (max_lanes >= 8 && has("+avx512f")) return {8, "Sleef_finz_", "avx512f", true};
+  if (!host.getTargetTriple().isX86()) return {2, "Sleef_finz_", "advsimd", true};
+  if (max_lanes >= 8 && has("+avx512f")) return {8, "Sleef_finz_", "avx512f", true, true};
   if (max_lanes >= 4 && has("+avx2") && has("+fma")) return {4, "Sleef_finz_", "avx2", true};
-  return {2, "Sleef_cinz_", "sse2", true};
+  return {2, "Sleef_cinz_", "sse2", false};
 }
 
 }  // namespace

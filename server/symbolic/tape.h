@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,13 +20,24 @@ struct Buffer {
 };
 
 struct Instruction {
-  enum class Kind : uint8_t { kNumber, kLoad, kCompute, kStore };
+  enum class Kind : uint8_t { kNumber, kLoad, kCompute, kStore, kLoop };
   Kind kind;
   Op op = Op::kConstant;
   std::array<int, 3> operands = {};  // Earlier instructions; a store has one.
   int buffer = 0;
   int slot = 0;
   double number = 0;
+};
+
+class Tape;
+
+// A kLoop instruction runs the one that its `slot` numbers. The body's three buffers lie in the tape's scratch buffer.
+struct Loop {
+  std::shared_ptr<const Tape> body;
+  int count;    // Of items.
+  int shared;   // The first slot of what all items read,
+  int items;    // of the first item's own inputs,
+  int results;  // and of its results.
 };
 
 class Tape {
@@ -37,6 +49,8 @@ class Tape {
 
   const std::vector<Instruction>& instructions() const { return instructions_; }
   const std::vector<int>& buffer_sizes() const { return buffer_sizes_; }
+  const std::vector<Loop>& loops() const { return loops_; }
+  int scratch_size() const { return scratch_size_; }  // Of a buffer of its own, numbered after the others.
 
   // Interprets a tape of the second kind on plain numbers.
   std::vector<double> operator()(std::span<const double> inputs) const;
@@ -45,7 +59,13 @@ class Tape {
   std::string Bytes() const;
 
  private:
+  class Recorder;
+
+  void Run(std::array<double*, 4> buffers) const;
+
   std::vector<Instruction> instructions_;
+  std::vector<Loop> loops_;
+  int scratch_size_ = 0;
   std::vector<int> buffer_sizes_;
 };
 

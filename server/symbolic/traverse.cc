@@ -19,7 +19,7 @@ absl::flat_hash_set<int> Ids(std::span<const Expr> nodes) {
 absl::flat_hash_set<int> Dependents(std::span<const Expr> roots, std::span<const Expr> variables) {
   absl::flat_hash_set<int> ids = Ids(variables);
   for (const Expr& node : Reachable(roots)) {
-    for (int i = 0; i < Arity(node.op()); ++i) {
+    for (int i = 0; i < node.arity(); ++i) {
       if (ids.contains(node.operand(i).id())) ids.insert(node.id());
     }
   }
@@ -42,7 +42,7 @@ Exprs Reachable(std::span<const Expr> roots, const std::function<bool(Expr)>& is
   for (size_t next = 0; next < found.size(); ++next) {  // NOLINT(modernize-loop-convert): `found` grows.
     const Expr node = found[next];
     if (is_leaf && is_leaf(node)) continue;
-    for (int i = 0; i < Arity(node.op()); ++i) visit(node.operand(i));
+    for (int i = 0; i < node.arity(); ++i) visit(node.operand(i));
   }
   std::ranges::sort(found, {}, &Expr::id);
   return found;
@@ -60,8 +60,14 @@ Exprs Substitute(std::span<const Expr> roots, std::span<const Expr> from, std::s
   const auto image = [&](Expr node) { return node.is_constant() ? node : images.at(node.id()); };
   for (const Expr& node : Reachable(roots, [&](Expr node) { return images.contains(node.id()); })) {
     if (images.contains(node.id())) continue;
+    if (node.op() == Op::kLoop) {
+      Exprs operands;
+      for (int i = 0; i < node.arity(); ++i) operands.push_back(image(node.operand(i)));
+      images[node.id()] = node.graph()->Loop(node.body(), std::move(operands));
+      continue;
+    }
     std::array<Expr, 3> operands;
-    for (int i = 0; i < Arity(node.op()); ++i) operands[i] = image(node.operand(i));
+    for (int i = 0; i < node.arity(); ++i) operands[i] = image(node.operand(i));
     images[node.id()] = node.op() == Op::kVariable ? node : Apply(node.op(), operands[0], operands[1], operands[2]);
   }
   Exprs results;

@@ -14,6 +14,7 @@ Exprs Reachable(std::span<const Expr> roots, const std::function<bool(Expr)>& is
 
 // `roots` with each node of `from` replaced by its counterpart in `to`. If `to` lies in another graph, `from` must
 // cover every variable that `roots` use; the graph of `roots` is then only read. With numbers in `to`, this evaluates.
+// Neither works for loops, which stay in their own graph.
 Exprs Substitute(std::span<const Expr> roots, std::span<const Expr> from, std::span<const Expr> to);
 
 // For each of `roots`, whether it uses any of `variables`.

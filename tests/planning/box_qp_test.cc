@@ -23,7 +23,10 @@ TEST(BoxQp, SatisfiesTheOptimalityConditionsOnRandomProblems) {
     const WorkingSet set{graph.Variables(m), graph.Variables(m)};
     const FaceSolution face = SolveFace(qp, set);
     const Exprs problem = Join({qp.gradient, qp.hessian.entries(), qp.lower, qp.upper});
-    const Tape first(problem, FirstWorkingSet(qp).Flat());
+    // Each problem begins from the solution of the last, which is nothing like it.
+    const BoxQp last{qp.gradient, qp.hessian, graph.Variables(m), graph.Variables(m)};
+    const Tape first(Join({problem, set.Flat(), last.lower, last.upper}), FirstWorkingSet(qp, last, set).Flat());
+    std::vector<double> left_behind(4L * m);
     const Tape round(Join({problem, set.Flat()}), Join({Move(qp, set, face).Flat(), face.point, Exprs{face.pending}}));
 
     for (int seed = 0; seed < 200; ++seed) {
@@ -39,6 +42,7 @@ TEST(BoxQp, SatisfiesTheOptimalityConditionsOnRandomProblems) {
       inputs.insert(inputs.end(), hessian.data(), hessian.data() + hessian.size());
       for (const Vector* limit : {&lower, &upper}) inputs.insert(inputs.end(), limit->begin(), limit->end());
 
+      inputs.insert(inputs.end(), left_behind.begin(), left_behind.end());
       std::vector<double> state = first(inputs);
       int rounds = 0;
       do {
@@ -47,6 +51,9 @@ TEST(BoxQp, SatisfiesTheOptimalityConditionsOnRandomProblems) {
         state = round(inputs);
         ASSERT_LE(++rounds, MostRounds(m));
       } while (state.back() != 0);
+
+      left_behind.assign(state.begin(), state.begin() + (2L * m));
+      for (const Vector* limit : {&lower, &upper}) left_behind.insert(left_behind.end(), limit->begin(), limit->end());
 
       const Vector point = Vector::Map(&state[2L * m], m);
       const Vector slope = gradient + hessian.lazyProduct(point);

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "support/files.h"
+#include "symbolic/loops.h"
 #include "symbolic/random_expression.h"
 #include "symbolic/traverse.h"
 
@@ -45,6 +46,71 @@ TEST_P(EveryWidth, AgreesWithTheCLibraryOnRandomGraphs) {
       for (int i = 0; i < 30; ++i) EXPECT_NEAR(values.at(i, lane), expected[lane][i], 1e-11) << "seed " << seed;
     }
   }
+}
+
+// Loops within a loop, on items that hold numbers, parameters and one another's values, beside the same written out.
+TEST_P(EveryWidth, LoopsAgreeWithTheirItemsWrittenOut) {
+  Compiler compiler({.max_lanes = GetParam()});
+  for (int seed = 0; seed < 5; ++seed) {
+    std::mt19937 random(seed);
+    std::optional<Tape> written_out;
+    std::optional<Tape> looped;
+    const auto program = Unwrap(compiler.Compile(std::to_string(seed), [&](Graph& graph) {
+      const Exprs x = graph.Variables(12);
+      const Exprs parameters = graph.Parameters(1);
+      const Exprs pair = graph.Variables(2);
+      const Exprs formulas = testing::RandomExpressions(Join({pair, x, parameters}), 2, random);
+      const std::vector<Exprs> items = {{x[0], x[1], x[2]}, {0.5, x[0] * x[3], x[2]}, {parameters[0], 0, x[2]}};
+      const auto results = [&](size_t least_operations) {
+        const auto inner = [&](const Exprs& two) { return Substitute(formulas, pair, two); };
+        const auto outer = [&](const Exprs& item) {
+          const auto both = Map(std::vector<Exprs>{{item[0], item[1]}, {item[1], item[2]}}, inner, least_operations);
+          return Exprs{both[0][0] * both[1][1], both[0][1] + item[0], item[1], x[4] * x[5]};
+        };
+        const std::vector<Exprs> all = Map(items, outer, least_operations);
+        return Substitute(Join({all[0], all[1], all[2]}), std::span(x).first(1), Exprs{x[0] + x[6]});
+      };
+      written_out.emplace(Join({x, parameters}), results(1'000'000));
+      const Exprs y = results(0);
+      looped.emplace(Join({x, parameters}), y);
+      return ProgramSource{parameters, {{{x, y}}}};
+    }));
+    ASSERT_TRUE(written_out->loops().empty());
+    ASSERT_FALSE(looped->loops().empty());
+    const std::vector<double> point = testing::RandomPoint(13, random);
+    const LaneArray values = program->ArrayFor(0, 0);
+    values.Set(0, 0, 1, std::span(point).first(12));
+    program->kernel(0)(program->ConstantsInEveryLane(std::span(point).last(1)).row(), values.row());
+    const std::vector<double> expected = (*written_out)(point);
+    for (int i = 0; i < 12; ++i) {
+      EXPECT_NEAR(values.at(i, 1), expected[i], 1e-11) << "seed " << seed;
+      EXPECT_NEAR((*looped)(point)[i], expected[i], 1e-11) << "seed " << seed;
+    }
+  }
+}
+
+TEST_P(EveryWidth, SinesAndCosinesAreThoseOfTheCLibrary) {
+  Compiler compiler({.max_lanes = GetParam()});
+  const auto program = Unwrap(compiler.Compile("", [](Graph& graph) {
+    const Expr x = graph.Variable();
+    return ProgramSource{{}, {{{{x}, {Sin(x), Cos(x)}}}}};
+  }));
+  const LaneArray values = program->ArrayFor(0, 0);
+  const auto of = [&](double angle) {
+    values.at(0, 0) = angle;
+    program->kernel(0)(nullptr, values.row());
+    return std::pair(values.at(0, 0), values.at(1, 0));
+  };
+  std::mt19937 random(1);
+  for (int i = 0; i < 20'000; ++i) {
+    const double size = std::pow(10, (i % 20) - 10);
+    const double angle = i < 100 ? i * std::numbers::pi / 4 : std::uniform_real_distribution(-size, size)(random);
+    const auto [sine, cosine] = of(angle);
+    ASSERT_DOUBLE_EQ(sine, std::sin(angle)) << angle;
+    ASSERT_DOUBLE_EQ(cosine, std::cos(angle)) << angle;
+  }
+  for (const double huge : {1e16, -1e30, 1e300}) EXPECT_NEAR(std::hypot(of(huge).first, of(huge).second), 1, 1e-12);
+  for (const double none : {std::nan(""), HUGE_VAL}) EXPECT_TRUE(std::isnan(of(none).first + of(none).second));
 }
 
 TEST_P(EveryWidth, OneLanesValueDoesNotChangeAnothersResult) {
