@@ -107,7 +107,9 @@ void Linearisation::At(double time, std::span<const double> state, std::span<con
   Load(time, state, control);
   program_->kernel(kAll)(constants_.row(), input_.row(), output_.row());
   size_t slot = 0;
-  const auto take = [&](auto& values) { output_.Get(0, std::exchange(slot, slot + values.size()), 0, SpanOf(values)); };
+  const auto take = [&](auto& values) {
+    output_.Get(0, std::exchange(slot, slot + values.size()), 0, {values.data(), static_cast<size_t>(values.size())});
+  };
   take(rates);
   take(readings);
   take(slopes);

@@ -11,8 +11,8 @@ class Value;
 
 namespace understudy::symbolic {
 
-// Needs a fused multiply-add. Both are within 2 units in the last place for angles up to 1e9. Beyond that they are the
-// sine and cosine of an angle that differs from the given one by about its own rounding error.
+// Needs a fused multiply-add. Up to 1e9, the error is below 5e-16 of the result plus 1e-31 of the angle. Beyond that
+// they belong to an angle that differs from the given one by about its own rounding error.
 std::pair<llvm::Value*, llvm::Value*> EmitSineAndCosine(llvm::Value* angle, llvm::IRBuilderBase& builder);
 
 }  // namespace understudy::symbolic

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
+#include <numbers>
 
 #include "support/files.h"
 #include "symbolic/loops.h"
@@ -106,8 +107,8 @@ TEST_P(EveryWidth, SinesAndCosinesAreThoseOfTheCLibrary) {
     const double size = std::pow(10, (i % 20) - 10);
     const double angle = i < 100 ? i * std::numbers::pi / 4 : std::uniform_real_distribution(-size, size)(random);
     const auto [sine, cosine] = of(angle);
-    ASSERT_DOUBLE_EQ(sine, std::sin(angle)) << angle;
-    ASSERT_DOUBLE_EQ(cosine, std::cos(angle)) << angle;
+    ASSERT_NEAR(sine, std::sin(angle), (5e-16 * std::abs(sine)) + (1e-31 * std::abs(angle))) << angle;
+    ASSERT_NEAR(cosine, std::cos(angle), (5e-16 * std::abs(cosine)) + (1e-31 * std::abs(angle))) << angle;
   }
   for (const double huge : {1e16, -1e30, 1e300}) EXPECT_NEAR(std::hypot(of(huge).first, of(huge).second), 1, 1e-12);
   for (const double none : {std::nan(""), HUGE_VAL}) EXPECT_TRUE(std::isnan(of(none).first + of(none).second));

@@ -126,12 +126,28 @@ TEST(Import, DamagedFilesAreReadOrRefused) {
   }
 }
 
-// The planner differentiates the inverse dynamics instead of the articulated-body algorithm.
+// A serial arm whose joints turn about each axis in turn.
+std::string Chain(int joints) {
+  std::string text = R"(<robot name="chain"><link name="l0"/>)";
+  for (int i = 1; i <= joints; ++i) {
+    text += fmt::format(R"(<link name="l{0}"><inertial><origin xyz="0 0 -0.05"/><mass value="0.5"/>
+        <inertia ixx="0.1" iyy="0.1" izz="0.1" ixy="0" ixz="0" iyz="0"/></inertial></link>
+        <joint name="j{0}" type="continuous"><parent link="l{1}"/><child link="l{0}"/><origin xyz="0 0 -0.1"/>
+        <axis xyz="{2:d} {3:d} {4:d}"/></joint>)",
+                        i, i - 1, i % 3 == 0, i % 3 == 1, i % 3 == 2);
+  }
+  return text + "</robot>";
+}
+
+// The planner differentiates the inverse dynamics instead of the articulated-body algorithm, and for a long arm it does
+// so in loops.
 TEST(Import, ThePlannersDerivativesAreThoseOfTheStep) {
-  const std::string plant = Unwrap(Import({"a", kCart}, {.actuators = {{"all", "series-elastic"}}})).file.text;
-  for (const std::string integrator : {"euler", "rk4"}) {
+  const std::string cart = Unwrap(Import({"a", kCart}, {.actuators = {{"all", "series-elastic"}}})).file.text;
+  const std::string chain = Unwrap(Import({"a", Chain(12)})).file.text;
+  for (const auto& [plant, integrator] : std::vector<std::pair<std::string, std::string>>{
+           {cart, "euler"}, {cart, "rk4"}, {chain, "euler"}, {chain, "rk4"}}) {
     const model::Task task = testing::TaskText(
-        "{duration: 1, steps: 10, costs: [{name: a, final: x}], integrator: " + integrator + "}", plant);
+        "{duration: 1, steps: 10, costs: [{name: a, final: t}], integrator: " + integrator + "}", plant);
     symbolic::Graph graph;
     const planning::Equations eq(task, graph);
     const symbolic::Exprs z = symbolic::Join({eq.x, eq.u});
@@ -142,11 +158,12 @@ TEST(Import, ThePlannersDerivativesAreThoseOfTheStep) {
       fast = symbolic::Join({fast, StepCurvature(eq, costate).Lower()});
       plain = symbolic::Join({plain, symbolic::Hessian(symbolic::Dot(costate, eq.Next(eq.x, eq.u)), z).Lower()});
     }
-    const symbolic::Exprs inputs = symbolic::Join({eq.parameters, z, costate});
+    const symbolic::Exprs inputs = symbolic::Join({eq.parameters, z, costate, {&eq.step, 1}});
     std::vector<double> point = planning::Equations::ParameterValues(planning::ProblemFrom(task, {}), task.steps);
     while (point.size() < inputs.size()) point.push_back(std::sin(static_cast<double>(point.size())));
-    EXPECT_THAT(symbolic::Tape(inputs, fast)(point),
-                ::testing::Pointwise(::testing::DoubleNear(1e-8), symbolic::Tape(inputs, plain)(point)));
+    const symbolic::Tape tape(inputs, fast);
+    EXPECT_EQ(tape.loops().empty(), plant == cart);
+    EXPECT_THAT(tape(point), ::testing::Pointwise(::testing::DoubleNear(1e-8), symbolic::Tape(inputs, plain)(point)));
   }
 }
 
