@@ -9,8 +9,9 @@ namespace {
 
 constexpr int kDefaultIterations = 100;
 constexpr double kDefaultRate = 50;
-// Each plan begins from the last, so one that is cut short while the weights move fast catches up later.
-constexpr planning::PlanOptions kOnTheWay = {.tolerance = 1e-6, .max_iterations = 6};
+// Each plan begins from the last, so one that is cut short while the weights move fast catches up later. Cut
+// much shorter, it can settle in a worse minimum and bias the weights.
+constexpr planning::PlanOptions kOnTheWay = {.tolerance = 1e-6, .max_iterations = 12};
 constexpr double kLargestDefaultStep = 1;  // In the logarithm of a weight.
 constexpr double kSettled = 1e-3;
 
