@@ -91,6 +91,8 @@ bool Search::Judge(const RolloutResult& rollout) {
     Reject();
     return false;
   }
+  // The prediction was net of the damping's charge, which the real cost does not include.
+  const double agreement = gain / (Predicted(step) + (regularisation() * rollout.movement / 2));
   const bool hopeless = StepIsUndamped() && cost - (kOptimism * Predicted(1)) > problem_.bar;
   if (accepted) Adopt(rollout);
   if (settled || gain > kRoundOff * scale_) last_progress_ = history_.size();
@@ -100,8 +102,6 @@ bool Search::Judge(const RolloutResult& rollout) {
   } else if (settled) {
     Settle(fully_settled);
   } else {
-    // The prediction was net of the damping's charge, which the real cost does not include.
-    const double agreement = gain / (Predicted(step) + (regularisation() * rollout.movement / 2));
     Adapt(step, imperceptible ? Predicted(step) : gain, imperceptible ? 1 : agreement);
   }
   return accepted;
@@ -198,9 +198,7 @@ void Search::Adapt(double step, double gain, double agreement) {
     damping_ = std::max(kLeastDamping, damping_ * std::max(1e-3, std::min(1.0 / 3, 2 * misprediction)));
     const bool nearly_settled = Predicted(1) <= options_.tolerance * scale_;
     if (doubt_ < 1 && (nearly_settled || agreement > kGoodAgreement)) doubt_ /= kDoubtFactor;
-  } else if (step == 0.5) {
-    damping_ *= 2;
-  } else {
+  } else if (step < 0.5) {
     DampenFor(step);
   }
   const bool misled = step < 1 || misprediction > kMisprediction;
