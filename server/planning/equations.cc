@@ -67,9 +67,8 @@ std::string Equations::Identity(const model::Task& task) {
 }
 
 std::vector<double> Equations::ParameterValues(const Problem& problem, int steps) {
-  std::vector<double> values(problem.parameters.begin(), problem.parameters.end());
-  values.insert(values.end(), problem.weights.begin(), problem.weights.end());
-  values.push_back(problem.duration / steps);
+  std::vector<double> values(problem.parameters.size() + problem.weights.size() + 1);
+  Vector::Map(values.data(), std::ssize(values)) << problem.parameters, problem.weights, problem.duration / steps;
   return values;
 }
 

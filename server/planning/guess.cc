@@ -45,12 +45,10 @@ Guesser::Guesser(const model::Task& task)
       controls_(task.steps, signals_.size()) {}
 
 void Guesser::FillFromPlant(const Problem& problem) {
-  std::vector<double> inputs(problem.start.begin(), problem.start.end());
-  inputs.insert(inputs.end(), problem.parameters.begin(), problem.parameters.end());
-  inputs.push_back(0);
+  Vector inputs(problem.start.size() + problem.parameters.size() + 1);
   const auto at_step = [&](int k) {
-    inputs.back() = k * problem.duration / static_cast<double>(controls_.rows());
-    return initial_(inputs);
+    inputs << problem.start, problem.parameters, k * problem.duration / static_cast<double>(controls_.rows());
+    return initial_(SpanOf(inputs));
   };
   if (varies_with_time_) {
     for (int k = 0; k < controls_.rows(); ++k) std::ranges::copy(at_step(k), RowOf(controls_, k).begin());

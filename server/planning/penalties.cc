@@ -29,8 +29,9 @@ void Penalties::Observe(std::span<const double> residuals, std::span<const doubl
   if (updated()) return;
   // A first guess can cost thousands of times the solution, so until the first update the penalties follow it down.
   const bool first = units_.empty();
+  units_.resize(values_.size());
   for (size_t i = 0; i < values_.size(); ++i) {
-    if (first) units_.push_back(magnitudes[i] > kFeasible ? magnitudes[i] : 1);
+    if (first) units_[i] = magnitudes[i] > kFeasible ? magnitudes[i] : 1;
     const double penalty = kFirstPenalty * step_scale / (units_[i] * units_[i]);
     values_[i] = first ? penalty : std::min(values_[i], penalty);
   }

@@ -11,6 +11,7 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kRoundOff = 1e-13;  // Of the cost's scale.
 constexpr double kLeastScale = 1e-100;
+constexpr size_t kUsualIterations = 16;
 
 // The line search.
 constexpr double kSufficientGain = 0.2;  // Of the predicted gain.
@@ -109,6 +110,7 @@ bool Search::Judge(const RolloutResult& rollout) {
 
 void Search::Begin(const RolloutResult& rollout, bool finite) {
   Adopt(rollout);
+  history_.reserve(kUsualIterations);
   history_ = {{.cost = cost_}};
   open_loop_ = false;
   halvings_ = 0;

@@ -95,8 +95,9 @@ ExprMatrix Advanced(const ExprMatrix& rates, Expr seconds) {
 
 // Chains the stages' own Jacobians, which are sparse inside, where carrying every direction through would be dense.
 ExprMatrix StagedJacobian(const Equations& eq) {
-  const ExprMatrix first = RateDerivatives(eq, eq.t).First();
-  if (eq.task.integrator == model::Integrator::kEuler) return Advanced(first, eq.dt);
+  if (eq.task.integrator == model::Integrator::kEuler) return Advanced(RateDerivatives(eq, eq.t).First(), eq.dt);
+  const Exprs point = Join({eq.x, eq.dt.graph()->Variables(1)});  // A state and a time.
+  const ExprMatrix first = RateDerivatives(eq, point.back()).First();
   const size_t n = eq.x.size();
   const size_t size = first.cols();
   const std::array<Expr, 4> aheads = {0, eq.dt / 2, eq.dt / 2, eq.dt};
@@ -107,7 +108,7 @@ ExprMatrix StagedJacobian(const Equations& eq) {
     stages.push_back(Join({AddScaled(eq.x, ahead, rates), Exprs{eq.t + ahead}}));
   }
   const std::vector<Exprs> owns = symbolic::Map(
-      stages, [&](const Exprs& stage) { return Substitute(first.entries(), stages[0], stage); }, kWorthLoopingStages);
+      stages, [&](const Exprs& stage) { return Substitute(first.entries(), point, stage); }, kWorthLoopingStages);
 
   ExprMatrix slopes(n, size, owns[0]);
   Exprs sum = owns[0];

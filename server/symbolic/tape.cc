@@ -27,6 +27,7 @@ class Tape::Recorder {
   Recorder(std::span<const Buffer> buffers, Tape& tape) : buffers_(buffers), tape_(tape) {
     for (int b = 0; b < buffers.size(); ++b) {
       const auto& [reads, writes] = buffers[b];
+      tape.buffer_sizes_.push_back(static_cast<int>(std::max(reads.size(), writes.size())));
       for (int i = 0; i < reads.size(); ++i) {
         if (!reads[i].is_constant()) sources_.try_emplace(reads[i].id(), Slot{b, i});
       }
@@ -38,9 +39,10 @@ class Tape::Recorder {
     }
   }
 
-  void Record() {
+  void Record(bool for_registers) {
     const auto is_source = [&](Expr node) { return sources_.contains(node.id()); };
-    const Exprs nodes = Schedule(Reachable(roots_, is_source), is_source);
+    Exprs nodes = Reachable(roots_, is_source);
+    if (for_registers) nodes = Schedule(nodes, is_source);
     for (const Expr& node : nodes) {
       values_[node.id()] = kPending;
       if (node.op() == Op::kLoop) MakeRoomFor(node);
@@ -136,15 +138,12 @@ class Tape::Recorder {
   absl::flat_hash_map<int, int> loop_numbers_;
 };
 
-Tape::Tape(std::span<const Buffer> buffers) {
-  Recorder(buffers, *this).Record();
-  for (const auto& [reads, writes] : buffers) {
-    buffer_sizes_.push_back(static_cast<int>(std::max(reads.size(), writes.size())));
-  }
-}
+Tape::Tape(std::span<const Buffer> buffers) { Recorder(buffers, *this).Record(/*for_registers=*/true); }
 
-Tape::Tape(const Exprs& inputs, const Exprs& outputs)
-    : Tape(std::array{Buffer{.reads = inputs}, Buffer{.writes = outputs}}) {}
+Tape::Tape(const Exprs& inputs, const Exprs& outputs) {
+  const std::array buffers = {Buffer{.reads = inputs}, Buffer{.writes = outputs}};
+  Recorder(buffers, *this).Record(/*for_registers=*/false);
+}
 
 std::vector<double> Tape::operator()(std::span<const double> inputs) const {
   std::vector<double> outputs(buffer_sizes_[1]);

@@ -42,7 +42,8 @@ struct Loop {
 
 class Tape {
  public:
-  // Instructions follow the order in which their nodes were made. Every variable must be among the reads.
+  // Instructions follow the order in which their nodes were made, as Schedule amends it. Every variable must be among
+  // the reads.
   explicit Tape(std::span<const Buffer> buffers);
   // From a first buffer that holds `inputs` to a second that gets `outputs`.
   Tape(const Exprs& inputs, const Exprs& outputs);
