@@ -94,7 +94,10 @@ def reach_task(reach: Reach, starts: list[list[float]]) -> str:
 
 def time_reach(lab: Lab, python: Path, reach: Reach, random: np.random.Generator) -> None:
     def plan(starts: list[list[float]], *options: str) -> dict[str, Any]:
-        return lab.must("plan", lab.write("reach.yaml", reach_task(reach, starts)), "--plant", reach.urdf, *options)
+        """From one first guess, as the peer does."""
+        return lab.must(
+            "plan", lab.write("reach.yaml", reach_task(reach, starts)), "--plant", reach.urdf, "--guesses=1", *options
+        )
 
     def costs(result: dict[str, Any]) -> Any:
         return np.array([each["cost"] for each in result["plans"]])
@@ -109,9 +112,10 @@ def time_reach(lab: Lab, python: Path, reach: Reach, random: np.random.Generator
     theirs = peer(python, "reach", urdf=str(reach.urdf), starts=starts, **problem)
     seconds = [row["seconds"] for row in theirs]
     pairs = ("one start", single, statistics.median(seconds)), (f"{reach.starts} starts", batch, sum(seconds))
-    gap = np.abs(costs(first) / [row["cost"] for row in theirs] - 1).max()
+    gaps = costs(first) / [row["cost"] for row in theirs] - 1
     print_table(
-        f"{reach.urdf.name} at {option}, compiled in {first['compile_seconds']:.1f} s; costs differ by {gap:.1e}",
+        f"{reach.urdf.name} at {option}, compiled in {first['compile_seconds']:.1f} s; "
+        f"our costs are {gaps.min():+.1e} to {gaps.max():+.1e} above the peer's (median {np.median(gaps):+.1e})",
         ["", "ours (ms)", "Crocoddyl (ms)", "ratio"],
         [[name, f"{1e3 * ours:.2f}", f"{1e3 * peers:.1f}", f"{peers / ours:.1f}"] for name, ours, peers in pairs],
     )
@@ -128,7 +132,7 @@ def main() -> None:
         print_table("Largest difference from Pinocchio", ["file", "accelerations", "link positions"], rows)
         lab = Lab(server)
         ur5 = Reach(arguments.folder.resolve() / "ur5_robot.urdf", [0, -1.2, 1.4, -1, -1, 0], [0.4, 0.4, 0.5], 32)
-        long = Reach(server.folder / lab.write("chain.urdf", chain(15)), [0] * 15, [0.5, 0, -1.2], 8)
+        long = Reach(server.folder / lab.write("chain.urdf", chain(15)), [0] * 15, [0.5, 0, -1.2], 32)
         for reach in (ur5, long):
             time_reach(lab, arguments.peers, reach, random)
 

@@ -16,6 +16,8 @@ using symbolic::Jacobian;
 using symbolic::Join;
 using symbolic::Substitute;
 
+// From this many states on, the derivatives of a whole Runge-Kutta step take too long to compile in one piece.
+constexpr size_t kLeastStatesForStages = 20;
 // In operations. A loop over the stages works out their rates a second time, so it pays only for a large plant.
 constexpr size_t kWorthLoopingStages = 30'000;
 
@@ -99,12 +101,14 @@ ExprMatrix StagedJacobian(const Equations& eq) {
   const Exprs point = Join({eq.x, eq.dt.graph()->Variables(1)});  // A state and a time.
   const ExprMatrix first = RateDerivatives(eq, point.back()).First();
   const size_t n = eq.x.size();
+  const size_t held = eq.task.held_states;
   const size_t size = first.cols();
   const std::array<Expr, 4> aheads = {0, eq.dt / 2, eq.dt / 2, eq.dt};
   const std::array<double, 4> weights = {1, 2, 2, 1};
   std::vector<Exprs> stages = {Join({eq.x, Exprs{eq.t}})};
   for (const Expr ahead : std::span(aheads).subspan(1)) {
-    const Exprs rates = eq.Rates(Join({std::span(stages.back()).first(n)}), eq.u, stages.back()[n]);
+    Exprs rates = eq.Rates(Join({std::span(stages.back()).first(n)}), eq.u, stages.back()[n]);
+    std::ranges::fill(std::span(rates).last(held), 0);
     stages.push_back(Join({AddScaled(eq.x, ahead, rates), Exprs{eq.t + ahead}}));
   }
   const std::vector<Exprs> owns = symbolic::Map(
@@ -114,8 +118,9 @@ ExprMatrix StagedJacobian(const Equations& eq) {
   Exprs sum = owns[0];
   for (size_t stage = 1; stage < stages.size(); ++stage) {
     const ExprMatrix own(n, size, owns[stage]);
-    const ExprMatrix by_state = ExprMatrix::OfColumns(std::span<const Exprs>(own.Columns()).first(n));
-    slopes = {n, size, AddScaled(own.entries(), aheads[stage], Product(by_state, slopes).entries())};
+    const ExprMatrix by_state = ExprMatrix::OfColumns(std::span<const Exprs>(own.Columns()).first(n - held));
+    const ExprMatrix moving(n - held, size, Join({std::span(slopes.entries()).first((n - held) * size)}));
+    slopes = {n, size, AddScaled(own.entries(), aheads[stage], Product(by_state, moving).entries())};
     sum = AddScaled(sum, weights[stage], slopes.entries());
   }
   return Advanced({n, size, sum}, eq.dt / 6);
@@ -124,8 +129,8 @@ ExprMatrix StagedJacobian(const Equations& eq) {
 }  // namespace
 
 ExprMatrix StepJacobian(const Equations& eq) {
-  if (!eq.task.plant.inverse_dynamics.unknowns.empty()) return StagedJacobian(eq);
-  return Jacobian(eq.Next(eq.x, eq.u), Join({eq.x, eq.u}));
+  const bool staged = !eq.task.plant.inverse_dynamics.unknowns.empty() || eq.x.size() >= kLeastStatesForStages;
+  return staged ? StagedJacobian(eq) : Jacobian(eq.Next(eq.x, eq.u), Join({eq.x, eq.u}));
 }
 
 ExprMatrix StepCurvature(const Equations& eq, const Exprs& costate) {
