@@ -37,7 +37,7 @@ Exprs CostlyInBoth(const Exprs& available, const Exprs& needed) {
   for (const Expr& node : symbolic::Reachable(available)) {
     if (node.is_invariant() || !symbolic::IsCostly(node.op())) continue;
     costly.insert(node.id());
-    // One call gives both a sine and its cosine.
+    // A sine and its cosine are computed together.
     if (node.op() == Op::kSin) costly.insert(Cos(node.operand(0)).id());
     if (node.op() == Op::kCos) costly.insert(Sin(node.operand(0)).id());
   }
@@ -136,12 +136,16 @@ class Tracer {
 
     const Backup backup = Minimise(expansion_, face.factor, face.point);
     const Expr slope = Dot(face.point, qp.gradient);
+    const Expr end_slope = Dot(face.point, face.gradient);
+    // Where the exact Hessian curves down, a limit that was only guessed can be a minimum and yet lie uphill.
+    const Expr uphill = settings_[Setting::kSecondOrder] & (slope + end_slope > settings_[Setting::kNegligible]);
     Exprs totals = totals_;
-    totals[Total::kSound] = totals[Total::kSound] & face.convex & !face.pending;
+    totals[Total::kSound] = totals[Total::kSound] & face.convex & !face.pending & !uphill;
     totals[Total::kSlope] += slope;
-    totals[Total::kCurvature] += Dot(face.point, face.gradient) - slope;
+    totals[Total::kCurvature] += end_slope - slope;
     totals[Total::kMovement] += Movement(face.point);
-    Define(Step::kBackUp, {{expansion_.Flat()},
+    Define(Step::kBackUp, {{settings_},
+                           {expansion_.Flat()},
                            {face.Flat()},
                            {{}, backup.value.Flat()},
                            {{}, Join({face.point, backup.gains.entries()})},

@@ -63,7 +63,7 @@ enum class Step : uint8_t {
   kCurvature,       // settings, stage, node, value, expansion
   kSolveFace,       // settings, expansion, working set, face, totals
   kMove,            // settings, expansion, working set, face
-  kBackUp,          // expansion, face, value, policy, totals
+  kBackUp,          // settings, expansion, face, value, policy, totals
   kFollow,          // expansion, policy, value; only for a noisy plant
   kMultipliers,     // settings, stage, node
   kMultipliersEnd,  // settings, stage, node

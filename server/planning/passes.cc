@@ -205,7 +205,8 @@ void Passes::Backward(bool any_second_order, std::span<const int> guided_lanes, 
       if (!face_.Any(kPendingSlot) || round == max_rounds) break;
       kernel(Step::kMove)(constants, settings_.row(), expansion_.row(), working_set_.row(), face_.row());
     }
-    kernel(Step::kBackUp)(constants, expansion_.row(), face_.row(), value_.row(), policies_.row(k), totals_.row());
+    kernel(Step::kBackUp)(constants, settings_.row(), expansion_.row(), face_.row(), value_.row(), policies_.row(k),
+                          totals_.row());
   }
 }
 

@@ -20,7 +20,7 @@ constexpr int kMostHalvings = 3;
 constexpr size_t kPatience = 40;  // Iterations that gain nothing beyond round-off.
 
 // Bold first steps saturate the controls, which loses their feedback and tends to find worse minima. So a cold start
-// begins heavily damped, and the damping falls as fast as the quadratic model proves right.
+// begins heavily damped, and the damping falls after each full step, the faster the better it was predicted.
 constexpr double kColdDamping = 10;
 constexpr double kWarmDamping = 1e-6;
 constexpr double kLeastDamping = 1e-24;
