@@ -102,8 +102,8 @@ class Tracer {
     Exprs local_model = symbolic::Frontier(Join({stored, totals, working_set}), late);
     std::erase_if(local_model, std::mem_fn(&Expr::is_invariant));
 
-    const Exprs curved =
-        Blended(expansion_, AddScaled(StepCurvature(eq_, value_.gradient).Lower(), 1, running_.LeftOut()));
+    const Exprs left_out = AddScaled(running_.LeftOut(), 1, NoiseCurvature(noise_, value_.hessian, z_).Lower());
+    const Exprs curved = Blended(expansion_, AddScaled(StepCurvature(eq_, value_.gradient).Lower(), 1, left_out));
     node_ = Join({z_, CostlyInBoth(Join({next_, running_.terms(), Exprs{noise_cost_}}), Join({local_model, curved}))});
 
     Define(Step::kLinearise, {{settings_}, {stage_}, {node_}, {{}, local_model}});

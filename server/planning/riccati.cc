@@ -4,6 +4,7 @@
 #include <functional>
 #include <numeric>
 
+#include "symbolic/derivatives.h"
 #include "symbolic/loops.h"
 #include "symbolic/traverse.h"
 
@@ -74,6 +75,17 @@ Expr NoiseCost(const std::vector<Exprs>& noise, const ExprMatrix& next_hessian) 
   Expr sum;
   for (const Exprs& column : noise) sum = Dot(column, Product(next_hessian, column), sum);
   return sum / 2;
+}
+
+ExprMatrix NoiseCurvature(const std::vector<Exprs>& noise, const ExprMatrix& next_hessian, const Exprs& z) {
+  Exprs values;
+  Exprs pulls;
+  for (const Exprs& column : noise) {
+    values = Join({values, column});
+    pulls = Join({pulls, Product(next_hessian, column)});
+  }
+  const Exprs held = z[0].graph()->Variables(pulls.size());
+  return {z.size(), z.size(), symbolic::Substitute(symbolic::Hessian(Dot(held, values), z).entries(), held, pulls)};
 }
 
 Backup Minimise(const Quadratic& expansion, const Factorisation& factor, const Exprs& step) {

@@ -38,6 +38,10 @@ Quadratic Expand(const Quadratic& cost, const ExprMatrix& dynamics, const std::v
 // sum_j c_j'V c_j / 2
 Expr NoiseCost(const std::vector<Exprs>& noise, const ExprMatrix& next_hessian);
 
+// What Q leaves out of that cost's second derivatives by z, where a noise is not linear in it: sum_j (V c_j)'
+// d2c_j/dz2.
+ExprMatrix NoiseCurvature(const std::vector<Exprs>& noise, const ExprMatrix& next_hessian, const Exprs& z);
+
 struct Backup {
   ExprMatrix gains;
   Quadratic value;

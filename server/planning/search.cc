@@ -17,6 +17,7 @@ constexpr size_t kUsualIterations = 16;
 constexpr double kSufficientGain = 0.2;  // Of the predicted gain.
 constexpr double kNearGuide = 0.1;       // Of the cost's scale.
 constexpr int kMostHalvings = 3;
+constexpr double kSwing = 0.5;    // Of the change before.
 constexpr size_t kPatience = 40;  // Iterations that gain nothing beyond round-off.
 
 // Bold first steps saturate the controls, which loses their feedback and tends to find worse minima. So a cold start
@@ -43,10 +44,11 @@ constexpr double kOptimism = 30;
 
 }  // namespace
 
-Search::Search(const PlanOptions& options, const Problem& problem, int steps, int constraints, bool guided)
+Search::Search(const PlanOptions& options, const Problem& problem, int steps, int constraints, bool noisy, bool guided)
     : options_(options),
       problem_(problem),
       steps_(steps),
+      noisy_(noisy),
       guided_(guided),
       best_merit_(kInfinity),
       terms_(problem.weights.size()),
@@ -59,6 +61,13 @@ double Search::Predicted(double step) const { return -step * (backward_.slope + 
 
 // A step that is small only because it is damped says nothing about how near the minimum is.
 bool Search::StepIsUndamped() const { return regularisation() * backward_.movement <= std::abs(backward_.slope) / 2; }
+
+// Whether the last step undid much of the one before. Under noise both can gain, since each backward pass prices the
+// noise anew, and only shorter steps end the swinging.
+bool Search::Swings() const {
+  const auto change = [&](int back) { return history_.end()[-back].cost - history_.end()[-back - 1].cost; };
+  return history_.size() > 2 && change(1) / change(2) < -kSwing;
+}
 
 double Search::Tolerance() const {
   if (penalties_.satisfied()) return options_.tolerance;
@@ -104,6 +113,7 @@ bool Search::Judge(const RolloutResult& rollout) {
     Settle(fully_settled);
   } else {
     Adapt(step, imperceptible ? Predicted(step) : gain, imperceptible ? 1 : agreement);
+    if (noisy_ && Swings()) halvings_ = std::min(1 - std::ilogb(step), kMostHalvings);
   }
   return accepted;
 }

@@ -36,7 +36,7 @@ class Search {
   enum class Need : uint8_t { kRollout, kBackward, kMultipliers, kNothing };
 
   // With `guided`, the first trajectory is not a roll-out but a guide, which the first step leaves for a real one.
-  Search(const PlanOptions& options, const Problem& problem, int steps, int constraints, bool guided);
+  Search(const PlanOptions& options, const Problem& problem, int steps, int constraints, bool noisy, bool guided);
 
   Need need() const { return need_; }
 
@@ -65,6 +65,7 @@ class Search {
   double Predicted(double step) const;
   bool StepIsUndamped() const;
   bool IsSettled(double gain, double tolerance) const;
+  bool Swings() const;
   double Tolerance() const;
   void Adopt(const RolloutResult& rollout);
   bool LeaveGuide(const RolloutResult& rollout, double merit);
@@ -80,6 +81,7 @@ class Search {
   const PlanOptions& options_;
   const Problem& problem_;
   int steps_;
+  bool noisy_;
   bool open_loop_ = true;
   bool guided_;
   double best_merit_;  // Of the steps from the guide so far.

@@ -74,7 +74,9 @@ class Solver::Batch {
     if (given_guide) passes_.LoadGuide(lane, problem.guide);
     if (attempt == Attempt::kHeld) passes_.LoadGuide(lane, problem.start.transpose().replicate(solver_.steps_ + 1, 1));
     const bool guided = given_guide || attempt == Attempt::kHeld;
-    teams_.push_back({index, attempt, {options_, problem, solver_.steps_, passes_.constraints(), guided}, {lane}});
+    const bool noisy = solver_.noisy_ && !options_.ignore_noise;
+    teams_.push_back(
+        {index, attempt, {options_, problem, solver_.steps_, passes_.constraints(), noisy, guided}, {lane}});
   }
 
   // Those that have yet to take their first trajectory, or that have it.

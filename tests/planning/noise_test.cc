@@ -39,6 +39,18 @@ TEST(Noise, IgnoringItGivesAWorseController) {
   EXPECT_NEAR(summary.mean_cost, kQuietLawsExpectedCost, 3 * summary.standard_error);
 }
 
+// With x' = (1 - u^2 / 4) xi for one step, the expected cost x(1)^2 + u is 1 - u^2 / 2 + u^4 / 16 + u. From u = -2 it
+// has a minimum where u^3 - 4 u + 4 = 0.
+TEST(Noise, ThatIsNotLinearInTheControlIsMinimised) {
+  const Plan plan = Plans(testing::TaskText("{duration: 1, steps: 1, integrator: euler, "
+                                            "costs: [{name: a, final: x^2, running: u}]}",
+                                            "{name: a, states: [{name: x}], controls: [{name: u, initial: -2}], "
+                                            "dynamics: {x: 0}, noise: [{x: 1 - u^2/4}]}"),
+                          {.guesses = 1})[0];
+  EXPECT_TRUE(plan.converged());
+  EXPECT_NEAR(plan.controls(0, 0), -2.3829757679, 1e-4);
+}
+
 // x' = a x + b u + (c + d x + e u) xi has the cost to go S x^2 + 2 s x + r, in closed form step by step.
 TEST(Noise, RandomScalarProblemsMatchTheGeneralisedRiccatiEquation) {
   for (int seed = 0; seed < 30; ++seed) {
