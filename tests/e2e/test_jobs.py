@@ -11,6 +11,7 @@ from calls import (
     endless,
     get,
     matrix,
+    metrics,
     park,
     park_cost,
     plan,
@@ -106,7 +107,7 @@ def test_cancellation_stops_every_part(start_server):
     job = server.jobs.StartJob(endless(starts=2))
     assert job.parts == 2
     workers = wait_for(lambda: len(pids := server.workers()) == 2 and set(pids))
-    wait_for(lambda: get(server, job).progress.stage == "simulating")
+    wait_for(lambda: metrics(server)["understudy_workers_busy"] == 2)
     cancel(server, job)
     wait_for(lambda: not workers & set(server.workers()))
 
