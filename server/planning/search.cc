@@ -23,6 +23,7 @@ constexpr size_t kPatience = 40;  // Iterations that gain nothing beyond round-o
 // Bold first steps saturate the controls, which loses their feedback and tends to find worse minima. So a cold start
 // begins heavily damped, and the damping falls after each full step, the faster the better it was predicted.
 constexpr double kColdDamping = 10;
+constexpr double kSlightDamping = 1e-2;
 constexpr double kWarmDamping = 1e-6;
 constexpr double kLeastDamping = 1e-24;
 constexpr double kMostDamping = 1e16;
@@ -197,7 +198,14 @@ void Search::Reject() {
     return;
   }
   const double step = StepSize(1);
+  // Against a stiff limit, every step that is not damped can fail although there is nothing left to gain.
+  const bool flat = damping_ <= kSlightDamping && Predicted(1) <= Tolerance() * scale_;
+  if (flat) last_progress_ = history_.size();
   EndIteration(0);
+  if (flat) {
+    Settle(Predicted(1) <= options_.tolerance * scale_);
+    return;
+  }
   if (doubt_ < 1) DoubtSecondOrder();
   DampenFor(step);
   if (damping_ > kMostDamping) Finish(Stop::kStalled);
